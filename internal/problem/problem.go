@@ -1,0 +1,71 @@
+// Package problem states the convex problems whose solutions are limits of training. Solvers
+// propose a Candidate and the certificate judges it; these values are all that the two share.
+//
+// Inside tacit, weights are Outputs runs of one entry per column of X. A penalised intercept is
+// therefore the last entry of each run, and only the root package takes it apart.
+package problem
+
+import (
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/parallel"
+	"github.com/tacit/tacit/internal/rows"
+	"github.com/tacit/tacit/result"
+)
+
+// Data is rows with what is to be predicted from them.
+type Data struct {
+	X rows.Matrix
+	// Y is ±1 for two classes, the class's index for more, and the target for regression.
+	Y []float64
+	// Outputs is the number of classes if there are more than two, and otherwise 1.
+	Outputs int
+}
+
+// Margin is: minimise ‖w‖ subject to yᵢ(⟨xᵢ, w⟩ + b) ≥ 1, or for several classes subject to
+// ⟨xᵢ, w_y − w_c⟩ + b_y − b_c ≥ 1 for each row's class y and every other class c.
+type Margin struct {
+	Data
+	// Free lets b take any value at no cost. Otherwise b = 0.
+	Free bool
+	Norm geometry.Norm
+}
+
+// Interpolation is: minimise ‖w − Start‖ subject to Xw + b = y. With a Potential in place of the
+// Norm, it minimises the Bregman divergence φ(w) − φ(Start) − ⟨∇φ(Start), w − Start⟩.
+type Interpolation struct {
+	Data
+	// Free lets b take any value at no cost. Otherwise b = 0.
+	Free      bool
+	Norm      geometry.Norm
+	Potential geometry.Potential
+	// Start is nil for the origin.
+	Start []float64
+	// Semidefinite restricts the nuclear norm to symmetric positive semidefinite matrices.
+	Semidefinite bool
+}
+
+// Candidate is what a solver believes. Nothing in it is trusted.
+type Candidate struct {
+	// Weights is the primal point, or nil if there is none.
+	Weights []float64
+	// Intercept is b, one entry per output, for a Free problem.
+	Intercept []float64
+	// Support and Dual are the dual point, laid out as in result.Limit, at any positive scale.
+	Support []int
+	Dual    []float64
+	// DualLow, if not nil, holds what rounding Dual to float64 lost.
+	DualLow []float64
+	// Witness is set by a solver that believes that there is no solution.
+	Witness *result.Witness
+	Unique  result.Uniqueness
+	// Note says why the solver stopped early, if it did.
+	Note string
+}
+
+// Settings is what every solver and certificate may need besides the problem.
+type Settings struct {
+	// Tolerance is the largest relative gap that counts as optimal.
+	Tolerance float64
+	// Pool may be nil.
+	Pool *parallel.Pool
+}

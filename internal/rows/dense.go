@@ -1,0 +1,25 @@
+package rows
+
+import "github.com/tacit/tacit/internal/kernel"
+
+// Dense stores every entry, on the heap or in a mapped file.
+type Dense struct{ kernel.Matrix }
+
+// Dims implements Store.
+func (m Dense) Dims() (rows, cols int) { return m.Rows, m.Cols }
+
+// Entries implements Store.
+func (m Dense) Entries(i int) (index []int32, value []float64) { return nil, m.Row(i) }
+
+// MulVec implements Store.
+func (m Dense) MulVec(dst, w []float64, first int) {
+	kernel.MulVec(dst, m.Block(first, 0, len(dst), m.Cols), w)
+}
+
+// AddRows implements Store.
+func (m Dense) AddRows(dst, c []float64, first int) {
+	kernel.AddRows(dst, m.Block(first, 0, len(c), m.Cols), c)
+}
+
+// Stored implements Store.
+func (m Dense) Stored() int { return m.Rows * m.Cols }

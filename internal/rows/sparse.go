@@ -1,0 +1,49 @@
+package rows
+
+// Sparse stores compressed rows: row i has Value[k] in column Index[k], for Start[i] ≤ k < Start[i+1].
+// A row's columns rise strictly.
+type Sparse struct {
+	Cols  int
+	Start []int
+	Index []int32
+	Value []float64
+}
+
+// Dims implements Store.
+func (m Sparse) Dims() (rows, cols int) { return len(m.Start) - 1, m.Cols }
+
+// Entries implements Store. The index is never nil, even for an empty row.
+func (m Sparse) Entries(i int) (index []int32, value []float64) {
+	if m.Start[i] == m.Start[i+1] {
+		return []int32{}, nil
+	}
+	return m.Index[m.Start[i]:m.Start[i+1]], m.Value[m.Start[i]:m.Start[i+1]]
+}
+
+// MulVec implements Store.
+func (m Sparse) MulVec(dst, w []float64, first int) {
+	for i := range dst {
+		index, value := m.Entries(first + i)
+		sum := 0.0
+		for k, j := range index {
+			sum += value[k] * w[j]
+		}
+		dst[i] = sum
+	}
+}
+
+// AddRows implements Store.
+func (m Sparse) AddRows(dst, c []float64, first int) {
+	for i, scale := range c {
+		if scale == 0 {
+			continue
+		}
+		index, value := m.Entries(first + i)
+		for k, j := range index {
+			dst[j] += scale * value[k]
+		}
+	}
+}
+
+// Stored implements Store.
+func (m Sparse) Stored() int { return len(m.Value) }

@@ -1,0 +1,82 @@
+// Package result holds the plain values that tacit returns: limits with their certificates,
+// predictions and traces. A number that is unknown, or that does not apply, is NaN.
+package result
+
+// Status is the certificate's verdict on a limit.
+type Status string
+
+// The verdicts. Only Optimal and Infeasible are proved.
+const (
+	// Optimal means that Lower and Upper enclose the optimum and agree to the tolerance.
+	Optimal Status = "optimal"
+	// Infeasible means that there is no solution; the witness proves it.
+	Infeasible Status = "infeasible"
+	// Inexact means that neither was proved. Lower and Upper still hold.
+	Inexact Status = "inexact"
+)
+
+// Uniqueness says whether other weights reach the same optimal value.
+type Uniqueness int
+
+// The answers. The zero value makes no claim.
+const (
+	Undecided Uniqueness = iota
+	Unique
+	Tied
+)
+
+// Predictor is a linear rule. It has one output for two classes and for regression, and one
+// per class otherwise.
+type Predictor struct {
+	// Outputs is the number of scores that the rule gives a row.
+	Outputs int
+	// Weights holds one run of weights per output, each with one entry per column.
+	Weights []float64
+	// Intercept has one entry per output, or is nil for a rule through the origin.
+	Intercept []float64
+}
+
+// Limit is the solution of the problem that training solves implicitly, with its certificate.
+type Limit struct {
+	Status Status
+	// Objective names what is minimised: a norm ("1", "2", "1.5", "inf", "nuclear", "spectral",
+	// "weighted", "gauge") or the potential of a Bregman projection.
+	Objective string
+	// Norm is the optimal value, not squared. Lower ≤ the true optimum ≤ Upper, rounding included.
+	Norm, Lower, Upper float64
+	// Margin is 1/Norm for a margin problem.
+	Margin float64
+	// Predictor is the solution. For a margin problem its smallest margin is 1.
+	Predictor
+	// Support lists, in rising order, the rows that have a multiplier.
+	Support []int
+	// Dual holds Outputs multipliers for each row of Support. With several classes a row's entry
+	// for class c belongs to its margin over c, and the entry for its own class is 0.
+	// In the L2 norm the weights are the sum of the constraint rows times their multipliers.
+	Dual   []float64
+	Unique Uniqueness
+	// Witness is set when Status is Infeasible.
+	Witness *Witness
+	// Note says why a limit is Inexact, or what else a reader should know of it.
+	Note string
+	// Seconds is the time that the solver and the certificate took.
+	Seconds float64
+}
+
+// Gap returns the certified relative gap, (Upper − Lower)/|Upper|.
+func (l *Limit) Gap() float64 {
+	if l.Upper == l.Lower {
+		return 0
+	}
+	return (l.Upper - l.Lower) / max(l.Upper, -l.Upper)
+}
+
+// Witness is a combination of rows that no solution can satisfy.
+//
+// For classes the weights are non-negative, sum to 1, and make the signed rows cancel. For
+// regression they make the rows cancel while the targets do not.
+type Witness struct {
+	Rows []int
+	// Weights is laid out like Limit.Dual.
+	Weights []float64
+}
