@@ -31,3 +31,37 @@ type Coupled interface {
 	// Hessian writes ∇²φ(w) to dst.
 	Hessian(dst *mat.SymDense, w []float64)
 }
+
+// Bregman is a potential that gives its own divergence, free of the cancellation in the definition.
+type Bregman interface {
+	// Divergence returns φ(w) − φ(from) − ⟨∇φ(from), w − from⟩.
+	Divergence(w, from []float64) float64
+}
+
+// Restricted is a potential that is not defined everywhere. It serves for regression only.
+type Restricted interface {
+	// Domain returns the open interval in which every weight must lie. An end may be infinite.
+	Domain() (lower, upper float64)
+}
+
+// Proven is a potential whose horizon function is known by theorem. To implement it is to promise
+// that φ is smooth, strictly convex and finite everywhere, and that its gradient is coercive.
+type Proven interface {
+	// Horizon returns the norm whose margin mirror flow maximises.
+	Horizon() Norm
+}
+
+// Divergence returns the Bregman divergence φ(w) − φ(from) − ⟨∇φ(from), w − from⟩. Unless the
+// potential is a Bregman, its error is that of the three terms, however small their sum.
+func Divergence(potential Potential, w, from []float64) float64 {
+	if exact, ok := potential.(Bregman); ok {
+		return exact.Divergence(w, from)
+	}
+	slope := make([]float64, len(from))
+	potential.Gradient(slope, from)
+	sum := potential.Value(w) - potential.Value(from)
+	for j, s := range slope {
+		sum -= s * (w[j] - from[j])
+	}
+	return sum
+}

@@ -1,0 +1,67 @@
+package geometry
+
+import (
+	"math"
+	"strconv"
+)
+
+// Hyperbolic is the potential Σ wⱼ·asinh(wⱼ/A) − √(wⱼ² + A²), for A > 0. It is quadratic for
+// weights below A and nearly L1 far above. Its mirror flow is the gradient flow of a diagonal
+// network; see Woodworth et al. 2020, arXiv:2002.09277.
+type Hyperbolic struct{ A float64 }
+
+// Name returns "hyperbolic", followed by ":A" unless A is 1.
+func (h Hyperbolic) Name() string {
+	if h.A == 1 {
+		return "hyperbolic"
+	}
+	return "hyperbolic:" + strconv.FormatFloat(h.A, 'g', -1, 64)
+}
+
+// Value returns Σ wⱼ·asinh(wⱼ/A) − √(wⱼ² + A²).
+func (h Hyperbolic) Value(w []float64) float64 {
+	return total(w, func(x float64) float64 { return x*h.slope(x) - math.Hypot(x, h.A) })
+}
+
+// Gradient writes asinh(wⱼ/A).
+func (h Hyperbolic) Gradient(dst, w []float64) { apply(dst, w, h.slope) }
+
+func (h Hyperbolic) slope(x float64) float64 {
+	if ratio := x / h.A; !math.IsInf(ratio, 0) {
+		return math.Asinh(ratio)
+	}
+	return math.Copysign(logRatio(math.Abs(x), h.A)+math.Ln2, x)
+}
+
+// Invert writes A·sinh(zⱼ).
+func (h Hyperbolic) Invert(w, z []float64) {
+	apply(w, z, func(x float64) float64 { return scaledSinh(h.A, x) })
+}
+
+// Curvature writes 1/√(wⱼ² + A²).
+func (h Hyperbolic) Curvature(dst, w []float64) {
+	apply(dst, w, func(x float64) float64 { return 1 / math.Hypot(x, h.A) })
+}
+
+// Divergence returns the Bregman divergence.
+func (h Hyperbolic) Divergence(w, from []float64) float64 { return totalOfPairs(w, from, h.divergence) }
+
+// divergence is x·δ − r(x) + r(y), with r(x) = √(x² + A²) and δ = asinh(x/A) − asinh(y/A). For
+// small δ and E(t) = eᵗ − 1 − t it equals ((r(x) + x)·E(−δ) + (r(x) − x)·E(δ))/2.
+func (h Hyperbolic) divergence(x, y float64) float64 {
+	if x < 0 {
+		x, y = -x, -y
+	}
+	rx, ry := math.Hypot(x, h.A), math.Hypot(y, h.A)
+	delta := h.slope(x) - h.slope(y)
+	if math.Abs(delta) > 1 {
+		return x*delta - rx + ry
+	}
+	if y > 0 {
+		delta = math.Log1p((x - y) / (y + ry) * (1 + (x+y)/(rx+ry)))
+	}
+	return ((rx+x)*expRemainder(-delta) + h.A/(rx+x)*h.A*expRemainder(delta)) / 2
+}
+
+// Horizon returns L1.
+func (Hyperbolic) Horizon() Norm { return Lp(1) }
