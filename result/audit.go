@@ -1,0 +1,22 @@
+package result
+
+// Audit says which limit weights trained elsewhere are near.
+type Audit struct {
+	// Nearest names the norm of the closest limit. It is empty if no limit exists.
+	Nearest string
+	// Near is set if that limit is within 0.1, by distance or, where it has ties, by margin gap.
+	Near       bool
+	Candidates []Candidate
+	// Intercept is the mode in which the limits were solved.
+	Intercept string
+	// Mistakes counts the rows that the weights do not put on the right side.
+	Mistakes int
+	Notes    []string
+}
+
+// Candidate is one limit that audited weights were compared with.
+type Candidate struct {
+	Norm  string
+	Limit *Limit
+	Closeness
+}

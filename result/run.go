@@ -1,0 +1,133 @@
+package result
+
+// Outcome is how a run ended.
+type Outcome string
+
+// The ways in which a run ends.
+const (
+	// Finished means that the run got as far as it was asked to.
+	Finished Outcome = "finished"
+	// Diverged means that the loss or the weights blew up.
+	Diverged Outcome = "diverged"
+	// Short means that the flow could not reach the time that was asked for.
+	Short Outcome = "short"
+	// Interrupted means that the context was cancelled.
+	Interrupted Outcome = "interrupted"
+)
+
+// Run is a prediction, its certified limit, and the way of training towards it.
+// Fields that do not apply to the recipe are nil.
+type Run struct {
+	Recipe     Recipe
+	Prediction Prediction
+	// Limit is the predicted end. With no prediction it is the L2 limit, and Yardstick is set.
+	// For a network it belongs to the trained layer, and is nil if all layers train.
+	Limit     *Limit
+	Yardstick bool
+	// Others are further limits that training is measured against; see Checkpoint.Others.
+	Others []NamedLimit
+	// FreeIntercept is the limit with an unpenalised intercept, as an SVM has it. Training does
+	// not end there.
+	FreeIntercept *Limit
+	// Overlap is set for two classes that no rule separates completely.
+	Overlap *Overlap
+	// HeldOut lists, in rising order, the rows set aside for validation. Row indices elsewhere in
+	// the run count all rows of the data, these included.
+	HeldOut []int
+
+	// Trace holds checkpoints at rising times, and Final repeats the last of them.
+	Trace []Checkpoint
+	Final Checkpoint
+	// Tracked lists the rows whose shares the checkpoints record: support rows first.
+	Tracked []int
+	// Parameters are the model's own parameters after the last real step.
+	Parameters []float64
+	// Log10Handover is the time at which the flow took over from real steps, or NaN.
+	Log10Handover float64
+	Outcome       Outcome
+	// Reason explains any Outcome but Finished, and says what to try.
+	Reason string
+	// Notes are sentences that help to read the result.
+	Notes []string
+
+	Rates    []Rate
+	Forecast *Forecast
+	Residual *Residual
+	// Paths are explicit counterparts of the run. They are computed on request.
+	Paths      []Path
+	Validation *Validation
+	Sparsity   *Sparsity
+	Network    *Network
+	// Sharpness is the top eigenvalue of the loss's Hessian after the last real step, for models
+	// that are not linear in their parameters, and otherwise NaN.
+	Sharpness float64
+
+	// SolveSeconds covers limits and certificates; TrainSeconds the steps, the flow and their checkpoints.
+	SolveSeconds, TrainSeconds float64
+}
+
+// Recipe is the training that was run, with every default filled in.
+type Recipe struct {
+	Model, Loss, Optimizer, Potential, Schedule string
+	// Intercept is "none", "free" or "penalized", and Reduction is "sum" or "mean".
+	Intercept, Reduction string
+	StepSize             float64
+	// BatchSize is 0 for the full batch.
+	BatchSize              int
+	WeightDecay, InitScale float64
+	// Steps is the number of real steps taken.
+	Steps int
+	Seed  uint64
+}
+
+// NamedLimit is a limit with the words that a legend shows for it, such as "L1 limit".
+type NamedLimit struct {
+	Name  string
+	Limit *Limit
+}
+
+// Overlap splits data that is not completely separable. Training follows Offset + Limit·ln t, or
+// comes to rest at Offset if no row can be separated.
+type Overlap struct {
+	// Separated lists the rows that can be given a positive margin while none gets a negative one.
+	Separated []int
+	// Offset minimises the loss of the other rows, within their span.
+	Offset Predictor
+}
+
+// Validation sums up the held-out rows' loss and error over the run.
+type Validation struct {
+	Rows int
+	// BestLoss and BestError index the checkpoints of least loss and of least error. BestError is
+	// −1 for regression.
+	BestLoss, BestError int
+	// LossRises is set when the loss has risen since its best while the error has not, which is
+	// what growing weights lead to.
+	LossRises bool
+}
+
+// Sparsity sets the end of a diagonal network's steps beside the end of its flow.
+type Sparsity struct {
+	L1, FlowL1 float64
+	// Large and FlowLarge count the weights above 1% of the largest.
+	Large, FlowLarge int
+}
+
+// Network holds what is particular to a multilayer network.
+type Network struct {
+	// Widths lists the sizes of the input, the hidden layers and the output.
+	Widths []int
+	// TrainedLayer counts from 1, and is 0 if all layers train.
+	TrainedLayer int
+	// LastSwitch is the last step at which a unit turned on or off for some row. It is known only
+	// if one layer trains, and is −1 otherwise.
+	LastSwitch int
+}
+
+// Progress is a moment in long work.
+type Progress struct {
+	// Stage is a few words such as "solving the limit".
+	Stage string
+	// Fraction runs from 0 to 1 within the stage, and is NaN where the amount of work is unknown.
+	Fraction float64
+}
