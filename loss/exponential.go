@@ -1,0 +1,32 @@
+package loss
+
+import (
+	"math"
+
+	"github.com/tacit/tacit/internal/kernel"
+)
+
+// Exponential is ℓ(m) = exp(−m) of the margin m, the loss of AdaBoost.
+type Exponential struct{}
+
+// Name returns "exponential".
+func (Exponential) Name() string { return "exponential" }
+
+// Traits implements Loss. The curvature has no bound.
+func (Exponential) Traits() Traits {
+	return Traits{Task: TwoClasses, Tail: ExponentialTail, Smoothness: math.Inf(1)}
+}
+
+// Log implements Loss.
+func (Exponential) Log(scores, y []float64) float64 {
+	return logSumExp(scores, y, smallestMargin(scores, y))
+}
+
+// Slopes implements Loss.
+func (Exponential) Slopes(dst, scores, y []float64, shift float64) {
+	kernel.Sigmoid(dst, scores, y, 0, shift)
+	kernel.Scale(-1, dst)
+}
+
+// LogSlope implements Margin.
+func (Exponential) LogSlope(m float64) (log, rate float64) { return -m, 1 }
