@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/tacit/tacit/internal/formula"
 )
 
 // potentials lists the named potentials. One with a parameter is written name:value.
@@ -49,7 +51,17 @@ func ParsePotential(text string) (Potential, error) {
 		}
 		return row.build(value), nil
 	}
-	return nil, fmt.Errorf("unknown potential %q; %s", text, potentialChoices())
+	if given || !strings.ContainsAny(name, "x(^") {
+		return nil, fmt.Errorf("unknown potential %q; %s", text, potentialChoices())
+	}
+	f, err := formula.Parse(text)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.Plain():
+		return formula.NewSeparable(f), nil
+	}
+	return formula.Coupled{Formula: f}, nil
 }
 
 func potentialChoices() string {
