@@ -15,23 +15,23 @@ const (
 	HorizonUnsupported HorizonKind = "unsupported"
 )
 
-// Assumption names something that the theorem of Pesme, Dragomir and Flammarion 2024
+// Requirement names something that the theorem of Pesme, Dragomir and Flammarion 2024
 // (arXiv:2406.12763) asks of a potential.
-type Assumption string
+type Requirement string
 
-// The assumptions.
+// The requirements.
 const (
-	DefinedEverywhere Assumption = "defined everywhere"
-	Smooth            Assumption = "smooth"
-	StrictlyConvex    Assumption = "strictly convex"
-	CoerciveGradient  Assumption = "coercive gradient"
-	HorizonExists     Assumption = "horizon exists"
-	NonDegenerate     Assumption = "non-degenerate horizon"
+	DefinedEverywhere Requirement = "defined everywhere"
+	Smooth            Requirement = "smooth"
+	StrictlyConvex    Requirement = "strictly convex"
+	CoerciveGradient  Requirement = "coercive gradient"
+	HorizonExists     Requirement = "horizon exists"
+	NonDegenerate     Requirement = "non-degenerate horizon"
 )
 
 // Violation is an assumption that a potential breaks, or that could not be confirmed.
 type Violation struct {
-	Assumption Assumption
+	Requirement Requirement
 	// Detail says in words what is wrong, and where.
 	Detail string
 	// Witness is a point that shows it or, for behaviour at infinity, a direction. It may be nil.
@@ -39,7 +39,7 @@ type Violation struct {
 }
 
 // String returns the assumption and the detail.
-func (v Violation) String() string { return string(v.Assumption) + ": " + v.Detail }
+func (v Violation) String() string { return string(v.Requirement) + ": " + v.Detail }
 
 // Horizon describes the horizon function of a potential φ: the gauge of the limit of its sublevel
 // sets, each scaled to the same size. Mirror flow maximises the margin in it.
