@@ -1,0 +1,73 @@
+package dataset
+
+import (
+	"errors"
+	"slices"
+)
+
+// Coding records how the columns of a file became features and labels, so that another file can be
+// read in the same way: see [Options.Coding]. It can be stored as JSON.
+type Coding struct {
+	// Features is the number of columns of X.
+	Features int `json:"features"`
+	// Columns lists the file's columns that became features, in order. It is nil if the file had
+	// no names and its first Features columns were taken as they are.
+	Columns []Column `json:"columns,omitempty"`
+	// Width is the number of columns that the file had, without row names.
+	Width int `json:"width"`
+	// Label is the column that Y came from. It is nil if the labels were apart from the columns.
+	Label *Column `json:"label,omitempty"`
+	// Counts is the column of counts, if there was one.
+	Counts *Column `json:"counts,omitempty"`
+	// Classes is as in Dataset. Filtered says that the rows of other classes were left out.
+	Classes  []string `json:"classes,omitempty"`
+	Filtered bool     `json:"filtered,omitempty"`
+	// Center and Scale are nil, or have one entry per feature: x became (x − Center) / Scale.
+	Center []float64 `json:"center,omitempty"`
+	Scale  []float64 `json:"scale,omitempty"`
+	// ZeroBased says that the indices of a LIBSVM file, or of Entries, counted from 0.
+	ZeroBased bool `json:"zero_based,omitempty"`
+	// Entries and Shape are as in Options.
+	Entries bool  `json:"entries,omitempty"`
+	Shape   Shape `json:"shape,omitzero"`
+}
+
+// Column is a column of a file.
+type Column struct {
+	// Name is empty if the file had no names.
+	Name string `json:"name,omitempty"`
+	// Position counts from 0, without row names.
+	Position int `json:"position"`
+	// Levels is set for a dummy-coded column. Each level but the first became a feature.
+	Levels []string `json:"levels,omitempty"`
+}
+
+// features returns the number of features that the column gives.
+func (c Column) features() int {
+	if len(c.Levels) == 0 {
+		return 1
+	}
+	return len(c.Levels) - 1
+}
+
+// Validate checks that the fields agree with each other, as they may not in an edited file.
+func (c *Coding) Validate() error {
+	features := 0
+	for _, column := range c.Columns {
+		features += column.features()
+	}
+	outside := func(column Column) bool { return column.Position < 0 || column.Position >= c.Width }
+	switch {
+	case c.Features < 1 || len(c.Classes) == 1:
+		return errors.New("the coding needs a feature, and no or several classes")
+	case c.Entries && (len(c.Columns) != 2 || features != 2 || c.Shape.Rows < 1 || c.Features/c.Shape.Rows != c.Shape.Cols):
+		return errors.New("a coding of entries needs two numeric columns and a shape")
+	case !c.Entries && len(c.Columns) > 0 && features != c.Features, len(c.Columns) == 0 && c.Width < c.Features:
+		return errors.New("the coding's columns do not give its number of features")
+	case slices.ContainsFunc(c.Columns, outside), c.Label != nil && outside(*c.Label), c.Counts != nil && outside(*c.Counts):
+		return errors.New("the coding has a column outside its width")
+	case len(c.Center) != len(c.Scale) || len(c.Scale) > 0 && (len(c.Scale) != c.Features || !(slices.Min(c.Scale) > 0)):
+		return errors.New("the coding needs one centre and one positive scale per feature")
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package dataset
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tacit/tacit/internal/format"
+)
+
+// The limits that apply where [Options] sets none.
+const (
+	DefaultMaxRows    = format.DefaultMaxRows
+	DefaultMaxColumns = format.DefaultMaxColumns
+	DefaultMaxLine    = format.DefaultMaxLine
+	DefaultMaxSize    = format.DefaultMaxSize
+)
+
+// Options says how to read a file. The zero value asks for the defaults. A column is given by its
+// name or by its number, counted from 1.
+type Options struct {
+	// Format is "auto" or one of [Formats]. By default the file's first bytes and extension decide.
+	Format string
+	// Header is "auto", "yes" or "no": whether the first row holds names.
+	Header string
+	// Separator is the character between cells, "tab" or "space", and Decimal is "." or ",".
+	// Both are found from the file by default.
+	Separator, Decimal string
+
+	// Label is the column to predict, by default the last.
+	Label string
+	// Labels is the path of a file with one label per row, for a matrix that has none.
+	Labels string
+	// Classes keeps the rows of these classes, in this order; of two, the second is +1.
+	Classes []string
+	// Task is "auto", "classify" or "regress". By default numbers that are not all whole are
+	// regressed on, more than 20 whole values are an error, and all else is classes.
+	Task string
+
+	// Ignore lists columns to leave out, and Categorical columns to dummy-code as they are spelt.
+	Ignore, Categorical []string
+	// Counts is the column that says how many times each row was seen.
+	Counts string
+	// DropMissing drops the rows with a missing or non-finite value, which are otherwise an error.
+	DropMissing bool
+	// Standardize gives each feature mean 0 and variance 1.
+	Standardize bool
+	// Shape says that each row is a matrix of this size, in row-major order.
+	Shape Shape
+	// Entries says that each row is the (row, column, value) of one entry of a matrix. X then has
+	// one sparse row per entry, with a single 1. Indices count from 1, or from 0 if a 0 occurs.
+	// Shape is the size of the matrix, by default the smallest that holds the entries.
+	Entries bool
+
+	// Coding reads the file as an earlier one was read. It takes the place of Task, Ignore,
+	// Categorical, Counts, Standardize, Shape and Entries.
+	Coding *Coding
+	// LabelOptional, with Coding, is for rows to predict: unless each has a known label, Y is nil.
+	LabelOptional bool
+
+	// MaxRows and MaxColumns bound the table, and MaxLine the bytes of a line of text.
+	MaxRows, MaxColumns, MaxLine int
+	// MaxSize bounds the bytes of the unpacked file, and those of the matrix. Unless it is set, a
+	// file that unpacks to over 32 MiB and over 100 times its size is refused too.
+	MaxSize int64
+	// Threads is the number of threads that parse text, or 0 for all cores.
+	Threads int
+}
+
+// Formats returns the names that [Options.Format] accepts.
+func Formats() []string { return format.Names() }
+
+// The values of Options.Task.
+const (
+	classify = "classify"
+	regress  = "regress"
+)
+
+// check reports the first option that is invalid whatever the file holds.
+func (o *Options) check() error {
+	err := cmp.Or(
+		oneOf("--format", o.Format, Formats()...),
+		oneOf("--header", o.Header, "yes", "no"),
+		oneOf("--task", o.Task, classify, regress),
+		oneOf("--decimal", o.Decimal, ".", ","),
+		oneOf("--separator", o.Separator, ",", ";", "|", ":", "tab", "space", "\t", " "),
+		o.checkCombination(),
+	)
+	if err != nil {
+		return &Error{Err: err}
+	}
+	return nil
+}
+
+func (o *Options) checkCombination() error {
+	switch {
+	case min(o.MaxRows, o.MaxColumns, o.MaxLine) < 0 || o.MaxSize < 0:
+		return errors.New("--max-rows, --max-columns, --max-line and --max-size cannot be negative")
+	case o.Shape != (Shape{}) && min(o.Shape.Rows, o.Shape.Cols) < 1:
+		return errors.New("--shape needs two positive numbers, such as 10x20")
+	case len(o.Classes) == 1:
+		return fmt.Errorf("--classes names only %q; it takes two or more, such as A,B", o.Classes[0])
+	case len(o.Classes) > 0 && o.Task == regress:
+		return errors.New("--classes does not go with regression")
+	case o.Entries && (len(o.Classes) > 0 || o.Task == classify || o.Standardize || len(o.Categorical) > 0):
+		return errors.New("--entries is regression on positions; it does not go with --classes, --task classify, --standardize or --categorical")
+	case o.Coding != nil:
+		return o.Coding.Validate()
+	}
+	return nil
+}
+
+// oneOf checks an option that is empty or "auto" by default.
+func oneOf(flag, value string, valid ...string) error {
+	if value == "" || value == "auto" || slices.Contains(valid, value) {
+		return nil
+	}
+	valid = slices.DeleteFunc(valid, func(v string) bool { return strings.TrimSpace(v) == "" })
+	return fmt.Errorf(`%s %q is not valid; use "auto" or one of "%s"`, flag, value, strings.Join(valid, `", "`))
+}

@@ -1,0 +1,40 @@
+package dataset
+
+import (
+	"bytes"
+	"context"
+	_ "embed" // for the samples
+)
+
+// The samples' origin and licence are in samples/NOTICE.
+var (
+	//go:embed samples/iris.csv
+	iris []byte
+	//go:embed samples/digits.csv.gz
+	digits []byte
+)
+
+// Sample returns the sepal length and width of 50 setosa and 50 versicolor irises, which a line
+// through the origin separates. See [Iris] for the source.
+func Sample() *Dataset {
+	return bundled(iris, "iris sepals", Options{
+		Classes: []string{"setosa", "versicolor"},
+		Ignore:  []string{"petal_length", "petal_width"},
+	})
+}
+
+// Iris returns four measurements of 150 flowers of three species, collected by E. Anderson and
+// published by R. A. Fisher in 1936 (UCI Machine Learning Repository, CC BY 4.0).
+func Iris() *Dataset { return bundled(iris, "iris", Options{}) }
+
+// Digits returns 1,797 handwritten digits as 8 × 8 pixels from 0 to 16, by E. Alpaydin and
+// C. Kaynak, 1998 (UCI Machine Learning Repository, CC BY 4.0).
+func Digits() *Dataset { return bundled(digits, "digits", Options{}) }
+
+func bundled(file []byte, name string, o Options) *Dataset {
+	d, err := Read(context.Background(), bytes.NewReader(file), name, o)
+	if err != nil {
+		panic(err) // the file is part of the program
+	}
+	return d
+}
