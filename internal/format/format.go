@@ -1,18 +1,152 @@
-// Package format parses files into tables.
+// Package format parses files into tables of cells. It knows nothing of labels or features.
+// A format is one file of this package and one row of the table below.
 package format
 
-import "strconv"
-
-// The default limits.
-const (
-	DefaultMaxRows    = 50_000_000
-	DefaultMaxColumns = 20_000_000
-	DefaultMaxLine    = 32 << 20
-	DefaultMaxSize    = 16 << 30
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 )
 
-// Names lists the formats.
-func Names() []string { return []string{"csv", "libsvm"} }
+// format is a way of storing a table.
+type format struct {
+	name       string
+	extensions []string
+	// magic lists the bytes with which such a file can start. It is nil for text.
+	magic []string
+	read  func(context.Context, *source, Settings) (*Table, error)
+}
 
-// Spell writes a number.
-func Spell(v float64) string { return strconv.FormatFloat(v, 'g', -1, 64) }
+// formats lists the formats. A zip archive that gives no other hint is taken for the first that fits.
+var formats = []format{
+	{"csv", []string{".csv"}, nil, readCSV},
+	{"tsv", []string{".tsv", ".tab"}, nil, readCSV},
+	{"libsvm", []string{".svm", ".libsvm", ".svmlight"}, nil, readLIBSVM},
+	{"npy", []string{".npy"}, []string{npyMagic}, readNPY},
+	{"xlsx", []string{".xlsx", ".xlsm"}, []string{zipMagic}, readXLSX},
+	{"npz", []string{".npz"}, []string{zipMagic}, readNPZ},
+	{"idx", []string{".idx"}, idxMagic(), readIDX},
+	{"parquet", []string{".parquet", ".pq"}, []string{"PAR1"}, readParquet},
+}
+
+// Names lists the formats.
+func Names() []string {
+	names := make([]string, len(formats))
+	for k, f := range formats {
+		names[k] = f.name
+	}
+	return names
+}
+
+// Settings says how to parse. The zero value asks for the defaults; dataset.Options documents them.
+type Settings struct {
+	Format, Header, Separator, Decimal string
+	// Expected lists column names that the user has given. A first row with one of them is a header.
+	Expected []string
+	Threads  int
+	Limits
+}
+
+// Open parses the file at path, or standard input for "-". The table must be closed.
+func Open(ctx context.Context, path string, s Settings) (*Table, error) {
+	if path == "-" {
+		return Read(ctx, os.Stdin, "standard input", s)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, InFile(path, err)
+	}
+	defer file.Close()
+	return Read(ctx, file, path, s)
+}
+
+// Read parses r. name stands for it in errors, and its extension hints at the format.
+// Every error but the context's is an *Error. The table must be closed.
+func Read(ctx context.Context, r io.Reader, name string, s Settings) (*Table, error) {
+	t, err := read(ctx, r, name, s)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), InFile(name, err))
+	}
+	t.File = name
+	if t.Labels != nil {
+		t.Labels.File = name
+	}
+	return t, nil
+}
+
+func read(ctx context.Context, r io.Reader, name string, s Settings) (*Table, error) {
+	src, err := newSource(ctx, r, s.Limits)
+	if err != nil {
+		return nil, err
+	}
+	f := choose(src.head(), name, s.Format)
+	if f.magic != nil && !f.starts(src.head()) {
+		return nil, Errorf("the file does not start as %s files do", f.name).Try("save it again, or name its format with --format")
+	}
+	t, err := f.read(ctx, src, s)
+	if err != nil {
+		return nil, err
+	}
+	if t.Rows == 0 || t.Cols == 0 {
+		return nil, errEmpty()
+	}
+	return t, nil
+}
+
+func errEmpty() *Error {
+	return Errorf("the file is empty of data").Try("give a file with one row per example")
+}
+
+func (f format) starts(head []byte) bool {
+	return slices.ContainsFunc(f.magic, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
+}
+
+// choose goes by the format asked for, then by the file's first bytes, its extension and its text.
+func choose(head []byte, name, asked string) format {
+	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
+	named := func(f format) bool { return slices.Contains(f.extensions, extension) }
+	for _, fits := range []func(format) bool{
+		func(f format) bool { return f.name == asked },
+		func(f format) bool { return f.starts(head) && named(f) },
+		func(f format) bool { return f.starts(head) && f.name == "npz" && startsWithArray(head) },
+		func(f format) bool { return f.starts(head) },
+		named,
+		func(f format) bool { return f.name == "libsvm" && hasPairs(head) },
+	} {
+		if k := slices.IndexFunc(formats, fits); k >= 0 {
+			return formats[k]
+		}
+	}
+	return formats[0]
+}
+
+// InFile returns err as an *Error of the named file.
+func InFile(name string, err error) error {
+	e, ok := errors.AsType[*Error](err)
+	if !ok {
+		e = &Error{Err: err}
+		if failure, ok := errors.AsType[*fs.PathError](err); ok {
+			e = &Error{Err: failure.Err, Cure: "check the path"}
+		} else if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+			e = errTruncated()
+		}
+	}
+	e.File = cmp.Or(e.File, name)
+	return e
+}
+
+func errTruncated() *Error {
+	return Errorf("the file is truncated: it ends before its data do").Try("copy or save it again")
+}
+
+// errDamaged reports what a library found wrong with a file.
+func errDamaged(kind string, cause any) *Error {
+	return Errorf("the file is truncated, damaged or not %s (%v)", kind, cause).Try("copy or save it again")
+}

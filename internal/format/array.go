@@ -1,0 +1,138 @@
+package format
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"unsafe"
+)
+
+// array is the binary cells of an .npy or IDX file. They stay in the type they came in until a row
+// is asked for, so that rows which are not kept are never widened to float64.
+type array struct {
+	Element
+	// shape has any number of axes. The first counts rows, and the rest are flattened in row-major order.
+	shape       []float64
+	columnMajor bool
+	// native says that the elements are this machine's float64.
+	native bool
+	// text decodes an element that is a string. Decode is then nil.
+	text func([]byte) []byte
+
+	data    []byte
+	offsets []int // of each column in a column-major array
+}
+
+// nativeOrder says whether this machine stores numbers in that order.
+func nativeOrder(order binary.ByteOrder) bool {
+	return order.Uint16([]byte{1, 0}) == binary.NativeEndian.Uint16([]byte{1, 0})
+}
+
+// read returns the table of the array whose header, of that many bytes, has just been read from src.
+func (a *array) read(src *source, header int, limits Limits) (*Table, error) {
+	rows, cols := 1.0, 1.0
+	for axis, length := range a.shape {
+		switch {
+		case length == 0:
+			return nil, errEmpty()
+		case axis == 0:
+			rows = length
+		default:
+			cols *= length
+		}
+	}
+	if err := limits.CheckDense(rows, cols); err != nil {
+		return nil, err
+	}
+	if err := limits.checkSize(rows * cols * float64(a.Size)); err != nil {
+		return nil, err
+	}
+	t := &Table{Rows: int(rows), Cols: int(cols), Matrix: true, array: a}
+	var err error
+	if a.data, t.Unmap, err = src.rest(header, t.Rows*t.Cols*a.Size); err != nil {
+		return nil, err
+	}
+	a.findOffsets(t.Rows)
+	start := unsafe.Pointer(unsafe.SliceData(a.data))
+	switch {
+	case a.text != nil:
+		return t, a.readText(t)
+	case a.native && a.offsets == nil && uintptr(start)%8 == 0:
+		t.Values = unsafe.Slice((*float64)(start), t.Rows*t.Cols)
+	}
+	return t, nil
+}
+
+// rest returns the size bytes that follow a header and end the source. If they are mapped, unmap is set.
+func (src *source) rest(header, size int) (data []byte, unmap func() error, err error) {
+	total := int64(header + size)
+	if src.size < 0 { // a stream gets memory as its bytes arrive, whatever its header promises
+		var buffer bytes.Buffer
+		if _, err := buffer.ReadFrom(io.LimitReader(src, int64(size)+1)); err != nil {
+			return nil, nil, err
+		}
+		data, src.size = buffer.Bytes(), int64(header+buffer.Len())
+	}
+	switch {
+	case src.size < total:
+		return nil, nil, errTruncated()
+	case src.size > total:
+		return nil, nil, Errorf("the file goes on after the array that its header describes").Try("save one array to a file")
+	case data != nil:
+		return data, nil, nil
+	case src.file != nil:
+		if whole, unmap := mapFile(src.file, int(total)); unmap != nil {
+			return whole[header:], unmap, nil
+		}
+	}
+	data = make([]byte, size)
+	if _, err := io.ReadFull(src, data); err != nil {
+		return nil, nil, err
+	}
+	_, err = io.Copy(io.Discard, src) // an archive checks its sum at the end
+	return data, nil, err
+}
+
+// findOffsets finds where each column of a column-major array starts, in elements.
+func (a *array) findOffsets(rows int) {
+	if !a.columnMajor || len(a.shape) < 2 {
+		return
+	}
+	a.offsets = []int{0}
+	stride := rows
+	for _, length := range a.shape[1:] {
+		longer := make([]int, 0, len(a.offsets)*int(length))
+		for _, offset := range a.offsets {
+			for k := range int(length) {
+				longer = append(longer, offset+k*stride)
+			}
+		}
+		a.offsets, stride = longer, stride*int(length)
+	}
+}
+
+// row decodes row i into dst.
+func (a *array) row(dst []float64, i int) {
+	if a.offsets != nil {
+		for j, offset := range a.offsets {
+			dst[j] = a.Decode(a.data[(offset+i)*a.Size:])
+		}
+		return
+	}
+	data := a.data[i*len(dst)*a.Size:]
+	for j := range dst {
+		dst[j] = a.Decode(data[j*a.Size:])
+	}
+}
+
+// readText decodes every string at once, after which the file is no longer needed.
+func (a *array) readText(t *Table) error {
+	a.Decode = func(b []byte) float64 { return t.cell(trim(a.text(b[:a.Size]))) }
+	t.Values = make([]float64, t.Rows*t.Cols)
+	for i := range t.Rows {
+		a.row(t.Row(nil, i), i)
+	}
+	t.readWords('.')
+	t.array = nil
+	return t.Close()
+}

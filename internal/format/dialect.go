@@ -1,0 +1,167 @@
+package format
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// separators lists the characters that are tried between cells. Of two that fit as well, the first wins.
+const separators = "\t;|, "
+
+// split appends the cells of a line to dst, without their padding and quotes (RFC 4180). A space as
+// separator stands for any run of blanks. ok is false if a quote is not closed.
+func split(dst [][]byte, text []byte, separator byte) (cells [][]byte, ok bool) {
+	if separator == ' ' {
+		text = bytes.Trim(text, " \t")
+	}
+	for at := 0; ; at++ {
+		for at < len(text) && (text[at] == ' ' || text[at] == '\t' && separator != '\t') {
+			at++
+		}
+		start := at
+		var cell []byte
+		if at < len(text) && text[at] == '"' {
+			if cell, at = unquote(text, at, separator); at < 0 {
+				return append(dst, text[start:]), false
+			}
+		} else {
+			at = cellEnd(text, at, separator)
+			cell = text[start:at]
+		}
+		if last := len(cell) - 1; last >= 0 && (cell[0]-'!' > '~'-'!' || cell[last]-'!' > '~'-'!') {
+			cell = trim(cell)
+		}
+		if dst = append(dst, cell); at == len(text) {
+			return dst, true
+		}
+	}
+}
+
+// trim removes white space, and the invisible characters that pasting leaves, from both ends.
+func trim(cell []byte) []byte {
+	return bytes.TrimSpace(bytes.Trim(bytes.TrimSpace(cell), "\u200b\ufeff"))
+}
+
+func cellEnd(text []byte, at int, separator byte) int {
+	if separator == ' ' {
+		for at < len(text) && text[at] != ' ' && text[at] != '\t' {
+			at++
+		}
+		return at
+	}
+	for at < len(text) && text[at] != separator {
+		at++
+	}
+	return at
+}
+
+// unquote returns the cell whose quote opens at text[open], and where it ends, or −1 if it does not.
+// The closing quote is the one before a separator, so that R's \" and a lone " stay in the cell.
+func unquote(text []byte, open int, separator byte) (cell []byte, end int) {
+	for at := open + 1; at < len(text); at++ {
+		if text[at] != '"' {
+			continue
+		}
+		if at+1 < len(text) && text[at+1] == '"' && text[at-1] != '\\' {
+			at++
+			continue
+		}
+		for end = at + 1; end < len(text) && text[end] == ' ' && separator != ' '; {
+			end++
+		}
+		escaped := separator == ' ' && text[at-1] == '\\'
+		if end == len(text) || text[end] == separator && !escaped {
+			if cell = text[open+1 : at]; bytes.IndexByte(cell, '"') >= 0 {
+				cell = []byte(unescaper.Replace(string(cell)))
+			}
+			return cell, end
+		}
+	}
+	return nil, -1
+}
+
+var unescaper = strings.NewReplacer(`""`, `"`, `\"`, `"`)
+
+// findSeparator returns the separator that cuts the most lines, and into the cleanest cells.
+func findSeparator(head []line) byte {
+	const lookAt = 1 << 10 // bytes of each line
+	head = slices.DeleteFunc(slices.Clone(head), func(l line) bool { return l.text[0] == '#' })
+	best, bestScore := byte(','), 0.0
+	for _, separator := range []byte(separators) {
+		var cut, cells, numbers float64
+		for _, l := range head {
+			row, _ := split(nil, l.text[:min(len(l.text), lookAt)], separator)
+			if len(row) == 1 {
+				continue
+			}
+			cut++
+			for _, cell := range row {
+				if len(cell) > 0 {
+					cells++
+				}
+				if Numeric(string(cell)) {
+					numbers++
+				}
+			}
+		}
+		// Spaces also lie within text and beside other separators, so they count only as a last resort.
+		if separator == ' ' && (bestScore > 0.5 && 2*numbers < cells || numbers == 0 && !startsQuoted(head)) {
+			continue
+		}
+		if score := cut/float64(len(head)) + numbers/max(cells, 1); 2*cut >= float64(len(head)) && score > bestScore {
+			best, bestScore = separator, score
+		}
+	}
+	return best
+}
+
+func startsQuoted(head []line) bool { return len(head) > 0 && head[0].text[0] == '"' }
+
+// chooseSeparator returns the separator that the user or Excel's sep= line asks for, or else the
+// one that fits, and the lines after any sep= line.
+func chooseSeparator(lines []line, asked string) (byte, []line) {
+	var separator byte
+	hint := bytes.TrimPrefix(lines[0].text, []byte(`"`))
+	if len(hint) > 4 && bytes.EqualFold(hint[:4], []byte("sep=")) && strings.IndexByte(separators+":", hint[4]) >= 0 {
+		separator, lines = hint[4], lines[1:]
+	}
+	switch {
+	case asked == "tab":
+		separator = '\t'
+	case asked == "space":
+		separator = ' '
+	case len(asked) == 1:
+		separator = asked[0]
+	case separator == 0:
+		separator = findSeparator(lines[:min(len(lines), headRows)])
+	}
+	return separator, lines
+}
+
+// settleMark returns the decimal mark of a table whose first rows did not show it.
+func settleMark(t *Table, separator byte) (byte, error) {
+	var votes markVotes
+	for _, word := range t.Words {
+		votes.add(word)
+	}
+	if mark := votes.winner(); mark != noMark {
+		return mark, nil
+	}
+	// Every number is whole or reads both ways. Semicolons go with a decimal comma, all else with a point.
+	usual := byte('.')
+	if separator == ';' {
+		usual = ','
+	}
+	for i, cell := range t.Values {
+		k := t.Word(cell)
+		if k < 0 {
+			continue
+		}
+		if word := t.Words[k]; strings.ContainsAny(word, ".,") && strings.IndexByte(word, usual) < 0 && Numeric(word) {
+			return 0, t.Errorf(i/t.Cols, i%t.Cols, "%s is ambiguous: it may have a decimal mark or a thousands separator", Quote(word)).
+				Try(`name the decimal mark with --decimal "." or --decimal ","`)
+		}
+	}
+	return usual, nil
+}

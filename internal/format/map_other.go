@@ -1,0 +1,8 @@
+//go:build !unix
+
+package format
+
+import "os"
+
+// mapFile maps nothing on this system, so that the file is read instead.
+func mapFile(*os.File, int) (data []byte, unmap func() error) { return nil, nil }

@@ -1,0 +1,134 @@
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	gzipMagic = "\x1f\x8b"
+	headSize  = 1 << 16 // the bytes from which a format is recognised
+)
+
+// source is the bytes of a file, after gzip.
+type source struct {
+	*bufio.Reader
+	size int64    // −1 if unknown
+	file *os.File // nil unless the bytes are those of a regular file
+}
+
+func newSource(ctx context.Context, r io.Reader, limits Limits) (*source, error) {
+	src := &source{Reader: bufio.NewReaderSize(&guard{ctx: ctx, limits: limits, reader: r}, headSize), size: -1}
+	if file, ok := r.(*os.File); ok {
+		info, err := file.Stat()
+		at, _ := file.Seek(0, io.SeekCurrent)
+		if err == nil && info.Mode().IsRegular() && info.Size() > 0 && at == 0 {
+			src.file, src.size = file, info.Size()
+		}
+	}
+	if err := limits.checkSize(float64(src.size)); err != nil {
+		return nil, err
+	}
+	if _, err := src.Peek(1); errors.Is(err, io.EOF) {
+		return nil, errEmpty()
+	} else if err != nil {
+		return nil, err
+	}
+	if bytes.HasPrefix(src.head(), []byte(gzipMagic)) {
+		return src.gunzip(ctx, limits)
+	}
+	return src, nil
+}
+
+// head returns the first bytes. It is valid until the first read.
+func (src *source) head() []byte {
+	head, _ := src.Peek(headSize) // a short file is no fault, and any other shows when it is read
+	return head
+}
+
+// gunzip unpacks the file once to nowhere, so that one that is too large or truncated is refused
+// before anything is stored, and then returns a source that unpacks it again.
+func (src *source) gunzip(ctx context.Context, limits Limits) (*source, error) {
+	whole, err := src.whole()
+	if err != nil {
+		return nil, err
+	}
+	unpacker, err := gzip.NewReader(whole)
+	if err != nil {
+		return nil, errDamaged("gzip", err)
+	}
+	size, err := io.Copy(io.Discard, &guard{ctx: ctx, limits: limits, reader: unpacker, packed: whole})
+	if _, refused := errors.AsType[*Error](err); refused {
+		return nil, err
+	}
+	if err == nil {
+		err = unpacker.Reset(io.NewSectionReader(whole, 0, whole.Size()))
+	}
+	if err != nil {
+		return nil, errDamaged("gzip", err)
+	}
+	return &source{Reader: bufio.NewReaderSize(&guard{ctx: ctx, limits: limits, reader: unpacker}, headSize), size: size}, nil
+}
+
+// whole gives random access to a source that has not been read from. A stream is held in memory.
+func (src *source) whole() (*io.SectionReader, error) {
+	if src.file != nil {
+		return io.NewSectionReader(src.file, 0, src.size), nil
+	}
+	data, err := io.ReadAll(src)
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
+}
+
+// Text returns r as UTF-8 without a byte-order mark.
+func Text(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+}
+
+// guard is a reader that stops when its context ends or its limits are passed.
+type guard struct {
+	ctx    context.Context
+	limits Limits
+	reader io.Reader
+	packed io.Seeker // what reader unpacks, or nil
+	read   int64
+}
+
+func (g *guard) Read(p []byte) (int, error) {
+	if err := g.ctx.Err(); err != nil {
+		return 0, err
+	}
+	consumed := g.read
+	if g.packed != nil {
+		consumed, _ = g.packed.Seek(0, io.SeekCurrent) // asking for the position cannot fail
+	}
+	if err := g.limits.checkUnpacked(float64(g.read), consumed); err != nil {
+		return 0, err
+	}
+	n, err := g.reader.Read(p)
+	g.read += int64(n)
+	return n, err
+}
+
+// reserve returns s with room for extra more entries. When it must grow, it grows to the size
+// foreseen from the share of the input read so far, so that a matrix is seldom copied. Room that
+// is never written costs no physical memory. share is not positive if it is unknown.
+func reserve[T any](s []T, extra int, share float64) []T {
+	need := len(s) + extra
+	if need <= cap(s) {
+		return s
+	}
+	room := 2 * need
+	if share > 0 {
+		room = need + int(1.25*float64(need)*(1/min(share, 1)-1))
+		room = max(min(room, need+1<<29), cap(s)+cap(s)/4)
+	}
+	return append(make([]T, 0, room), s...)
+}

@@ -1,0 +1,216 @@
+package format
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// readXLSX parses the first visible worksheet that holds a table. It takes the values that cells
+// store, not the rounded ones that they show.
+func readXLSX(ctx context.Context, src *source, s Settings) (t *Table, err error) {
+	defer contain("xlsx", &err)
+	whole, err := src.whole()
+	if err != nil {
+		return nil, err
+	}
+	_, size, err := openZip(whole, "xlsx", s.Limits)
+	if err != nil {
+		return nil, err
+	}
+	// With both limits at the archive's own size, excelize writes no temporary files.
+	book, err := excelize.OpenReader(whole, excelize.Options{UnzipSizeLimit: size + 1, UnzipXMLSizeLimit: size + 1})
+	if err != nil {
+		return nil, errDamaged("xlsx", err)
+	}
+	defer book.Close()
+	sheet, err := chooseSheet(ctx, book)
+	if err != nil {
+		return nil, err
+	}
+	if t, err = sheet.read(ctx, s, size); err == nil && book.SheetCount > 1 {
+		t.Noticef("read the sheet %s, one of %d", Quote(sheet.name), book.SheetCount)
+	}
+	return t, err
+}
+
+// contain turns a library's panic over a damaged file into an error.
+func contain(kind string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = errDamaged(kind, cause)
+	}
+}
+
+// worksheet is a sheet with its first rows, as stored and as shown.
+type worksheet struct {
+	book        *excelize.File
+	name        string
+	head, shown []record
+}
+
+// chooseSheet returns the first visible sheet with two rows of several cells that hold a number,
+// which passes over a sheet of notes, or else the first that is not empty.
+func chooseSheet(ctx context.Context, book *excelize.File) (*worksheet, error) {
+	var chosen *worksheet
+	for _, name := range book.GetSheetList() {
+		if visible, _ := book.GetSheetVisible(name); !visible {
+			continue
+		}
+		sheet := &worksheet{book: book, name: name}
+		if err := sheet.each(ctx, true, collect(&sheet.head)); err != nil {
+			return nil, err
+		}
+		if sheet.hasNumbers() {
+			chosen = sheet
+			break
+		}
+		if chosen == nil && len(sheet.head) > 0 {
+			chosen = sheet
+		}
+	}
+	if chosen == nil {
+		return nil, errEmpty()
+	}
+	return chosen, chosen.each(ctx, false, collect(&chosen.shown))
+}
+
+func collect(head *[]record) func(record) bool {
+	return func(r record) bool {
+		*head = append(*head, r)
+		return len(*head) < headRows
+	}
+}
+
+func (w *worksheet) hasNumbers() bool {
+	rows := 0
+	for _, r := range w.head {
+		if filled(r.cells) > 1 && slices.ContainsFunc(r.cells, func(cell []byte) bool { return Numeric(string(cell)) }) {
+			rows++
+		}
+	}
+	return rows > 1
+}
+
+// each calls yield for the rows that are not empty, until it returns false.
+func (w *worksheet) each(ctx context.Context, stored bool, yield func(record) bool) error {
+	rows, err := w.book.Rows(w.name)
+	if err != nil {
+		return errDamaged("xlsx", err)
+	}
+	defer rows.Close()
+	for line := 1; rows.Next() && ctx.Err() == nil; line++ {
+		texts, err := rows.Columns(excelize.Options{RawCellValue: stored})
+		if err != nil {
+			return errDamaged("xlsx", err)
+		}
+		cells := make([][]byte, len(texts))
+		for j, text := range texts {
+			cells[j] = trim([]byte(text))
+		}
+		if extent(cells) > 0 && !yield(record{line, cells}) {
+			return nil
+		}
+	}
+	return cmp.Or(ctx.Err(), rows.Error())
+}
+
+// shownDate matches a date or a time of day, as a cell shows it.
+var shownDate = regexp.MustCompile(`\d[-/.]\d+[-/.]\d|\d:\d\d|\pL{3}[- ]\d|\d[- ]\pL{3}-|^\d+-\pL{3}$|\d年`)
+
+// spellers returns, for each column of truth values or dates, the function that spells the number
+// which such a cell stores as the text that CSV would hold. A date so does not pass for a feature.
+func (w *worksheet) spellers(firstLine int) map[int]func(float64) string {
+	spellers := map[int]func(float64) string{}
+	properties, _ := w.book.GetWorkbookProps() // without them, days count from 1900
+	from1904 := properties.Date1904 != nil && *properties.Date1904
+	date := func(days float64) string {
+		moment, _ := excelize.ExcelDateToTime(days, from1904) // a negative date is no date, and text all the same
+		return moment.Round(time.Second).Format(time.DateTime)
+	}
+	for k, r := range w.shown[:min(len(w.shown), len(w.head))] {
+		stored := w.head[k]
+		for j, cell := range r.cells[:min(len(r.cells), len(stored.cells))] {
+			_, number := PlainNumber(stored.cells[j], '.')
+			switch {
+			case !number || r.line != stored.line || r.line < firstLine:
+			case KindOf(string(cell)) >= False:
+				spellers[j] = spellTruth
+			case shownDate.Match(cell) && !Numeric(string(cell)):
+				spellers[j] = date
+			}
+		}
+	}
+	return spellers
+}
+
+func spellTruth(v float64) string {
+	switch v {
+	case 0:
+		return "False"
+	case 1:
+		return "True"
+	}
+	return Spell(v)
+}
+
+// read builds the table. size is the workbook's unpacked bytes, which bounds its cells.
+func (w *worksheet) read(ctx context.Context, s Settings, size int64) (*Table, error) {
+	b, err := newBuilder(w.head, s, true)
+	if err != nil {
+		return nil, err
+	}
+	b.mark = '.'
+	spellers := w.spellers(b.firstLine)
+	var failure error
+	err = w.each(ctx, true, func(r record) bool {
+		if r.line >= b.firstLine && !isComment(r.cells[0]) {
+			spell(r.cells, spellers)
+			failure = b.addSheetRow(r, size)
+		}
+		return failure == nil
+	})
+	if err := cmp.Or(err, failure); err != nil {
+		return nil, err
+	}
+	if b.mark, err = textMark(b.Table, s.Decimal); err != nil {
+		return nil, err
+	}
+	return b.finish(), nil
+}
+
+func spell(cells [][]byte, spellers map[int]func(float64) string) {
+	for j, speller := range spellers {
+		if j >= len(cells) {
+			continue
+		}
+		if v, ok := PlainNumber(cells[j], '.'); ok {
+			cells[j] = []byte(speller(v))
+		}
+	}
+}
+
+// addSheetRow appends a row, whose last cells may be absent.
+func (b *builder) addSheetRow(r record, size int64) error {
+	if err := b.limits.checkUnpacked(8*float64(b.Rows)*float64(b.Cols), size); err != nil {
+		return err
+	}
+	if err := b.grow(1, 0); err != nil {
+		return err
+	}
+	r.cells = append(r.cells, make([][]byte, max(b.width-len(r.cells), 0))...)
+	texts, err := b.fill(nil, b.Rows-1, r)
+	b.addTexts(texts)
+	return err
+}
+
+// textMark returns the decimal mark of the numbers that a typed file holds as text.
+func textMark(t *Table, asked string) (byte, error) {
+	if len(asked) == 1 {
+		return asked[0], nil
+	}
+	return settleMark(t, ',')
+}
