@@ -1,0 +1,72 @@
+package kernel
+
+// Matrix is a row-major view: row i is Data[i*Stride : i*Stride+Cols].
+type Matrix struct {
+	Rows, Cols int
+	Data       []float64
+	Stride     int
+}
+
+// NewMatrix allocates a matrix of zeros.
+func NewMatrix(rows, cols int) Matrix { return View(rows, cols, make([]float64, rows*cols)) }
+
+// View reads data as a matrix whose rows follow each other without a gap.
+func View(rows, cols int, data []float64) Matrix {
+	return Matrix{Rows: rows, Cols: cols, Data: data[:rows*cols], Stride: cols}
+}
+
+// Row returns row i, not a copy.
+func (a Matrix) Row(i int) []float64 { return a.Data[i*a.Stride : i*a.Stride+a.Cols] }
+
+// Block returns the view of the given size whose first entry is (i, j).
+func (a Matrix) Block(i, j, rows, cols int) Matrix {
+	if rows == 0 || cols == 0 {
+		return Matrix{Rows: rows, Cols: cols}
+	}
+	first := i*a.Stride + j
+	return Matrix{Rows: rows, Cols: cols, Data: a.Data[first : first+(rows-1)*a.Stride+cols], Stride: a.Stride}
+}
+
+// mustHold panics unless A has at least that many rows and columns, all within Data. It is what
+// keeps the assembly inside the caller's memory.
+func (a Matrix) mustHold(rows, cols int) {
+	if rows < 0 || cols < 0 || rows > a.Rows || cols > a.Cols || a.Stride < 0 ||
+		rows > 0 && cols > 0 && (rows-1)*a.Stride+cols > len(a.Data) {
+		panic("kernel: matrix too small for the operation")
+	}
+}
+
+// MulVec writes A·x to dst. Equal rows get equal results, wherever they stand.
+func MulVec(dst []float64, a Matrix, x []float64) {
+	a.mustHold(a.Rows, a.Cols)
+	mulVec(first(a.Rows, dst), a.Data, first(a.Cols, x), a.Stride)
+}
+
+// MulVecSquares writes A·x to dst and each row's squared length to squares, in one read of A.
+func MulVecSquares(dst, squares []float64, a Matrix, x []float64) {
+	a.mustHold(a.Rows, a.Cols)
+	mulVecSquares(first(a.Rows, dst), first(a.Rows, squares), a.Data, first(a.Cols, x), a.Stride)
+}
+
+// AddRows adds Aᵀ·c to dst, row by row in order. It skips a row whose cᵢ is zero or subnormal
+// (below 2⁻¹⁰²²), since many processors take a hundred times longer over such products.
+func AddRows(dst []float64, a Matrix, c []float64) {
+	const band = 16 // rows walked side by side, few enough for the processor to fetch ahead
+	a.mustHold(a.Rows, a.Cols)
+	dst, c = first(a.Cols, dst), first(a.Rows, c)
+	for i := 0; i < a.Rows && a.Cols > 0; i += band {
+		addRows(dst, a.Data[i*a.Stride:], c[i:min(i+band, a.Rows)], a.Stride)
+	}
+}
+
+// Mirror copies the lower triangle of the square matrix C onto its upper triangle.
+func Mirror(c Matrix) {
+	const band = 16 // columns, so that the rows being written stay in cache
+	for left := 0; left < c.Rows; left += band {
+		for i := left + 1; i < c.Rows; i++ {
+			for j, v := range c.Row(i)[left:min(left+band, i)] {
+				c.Data[(left+j)*c.Stride+i] = v
+			}
+		}
+	}
+}

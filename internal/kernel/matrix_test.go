@@ -1,0 +1,102 @@
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+)
+
+func TestMatrixKernelsMatchTwins(t *testing.T) {
+	eachSet(t, func(t *testing.T) {
+		for _, n := range []int{0, 1, 3, 4, 9, 37} {
+			for _, d := range []int{0, 1, 2, 3, 4, 7, 8, 9, 16, 31, 50, 120, 191} {
+				for name, call := range map[string]func(*arena){
+					"MulVec":        func(a *arena) { MulVec(a.vector(n), a.matrix(n, d), a.vector(d)) },
+					"MulVecSquares": func(a *arena) { MulVecSquares(a.vector(n), a.vector(n), a.matrix(n, d), a.vector(d)) },
+					"AddRows":       func(a *arena) { AddRows(a.vector(d), a.matrix(n, d), a.vector(n)) },
+				} {
+					agree(t, fmt.Sprintf("%s on %d × %d", name, n, d), call, onTwins(call))
+				}
+			}
+		}
+	})
+}
+
+func TestEqualRowsGetEqualScores(t *testing.T) {
+	row := make([]float64, 53)
+	for j := range row {
+		row[j] = math.Tan(float64(j))
+	}
+	eachSet(t, func(t *testing.T) {
+		scores := make([]float64, 7)
+		MulVec(scores, View(7, len(row), slices.Repeat(row, 7)), row)
+		if slices.Min(scores) != slices.Max(scores) {
+			t.Errorf("scores differ: %v", scores)
+		}
+	})
+}
+
+func TestAddRowsSkipsOnlyTinyFactors(t *testing.T) {
+	eachSet(t, func(t *testing.T) {
+		for _, tc := range []struct{ factor, want float64 }{
+			{0x1p-1022, 0x1p-1020}, {-0x1p-1022, -0x1p-1020}, {0x1p-1023, 0}, {math.NaN(), math.NaN()},
+		} {
+			dst := []float64{0}
+			AddRows(dst, View(1, 1, []float64{4}), []float64{tc.factor})
+			if fmt.Sprint(dst[0]) != fmt.Sprint(tc.want) {
+				t.Errorf("4·%v gives %v, want %v", tc.factor, dst[0], tc.want)
+			}
+		}
+	})
+}
+
+// addByDefinition is the triple loop for C += −2·A·B.
+func addByDefinition(c, a, b Matrix, depth int, flipA, flipB bool) {
+	aRow, aCol := flipped(flipA, a.Stride, 1)
+	bRow, bCol := flipped(flipB, b.Stride, 1)
+	for i := range c.Rows {
+		for j := range c.Cols {
+			for k := range depth {
+				c.Data[i*c.Stride+j] -= 2 * a.Data[i*aRow+k*aCol] * b.Data[k*bRow+j*bCol]
+			}
+		}
+	}
+}
+
+func TestProductsMatchTheDefinition(t *testing.T) {
+	shapes := [][3]int{{0, 3, 3}, {3, 0, 3}, {3, 3, 0}, {1, 1, 1}, {4, 35, 70}, {35, 263, 5}, {39, 29, 259}, {263, 2, 3}}
+	for n := 1; n <= 50; n++ {
+		shapes = append(shapes, [3]int{15, n, 3}, [3]int{n, 47, 2})
+	}
+	eachSet(t, func(t *testing.T) {
+		for _, shape := range shapes {
+			for _, form := range []struct {
+				add          func(Matrix, float64, Matrix, Matrix)
+				flipA, flipB bool
+			}{{AddAB, false, false}, {AddABt, false, true}, {AddAtB, true, false}} {
+				rows, cols, depth := shape[0], shape[1], shape[2]
+				operands := func(r *arena) (c, a, b Matrix) {
+					return r.matrix(rows, cols), r.matrix(flipped(form.flipA, rows, depth)), r.matrix(flipped(form.flipB, depth, cols))
+				}
+				agree(t, fmt.Sprint(shape, form.flipA, form.flipB),
+					func(r *arena) { c, a, b := operands(r); form.add(c, -2, a, b) },
+					func(r *arena) { c, a, b := operands(r); addByDefinition(c, a, b, depth, form.flipA, form.flipB) })
+			}
+		}
+	})
+}
+
+func TestSymmetricProductsMatchTheDefinition(t *testing.T) {
+	eachSet(t, func(t *testing.T) {
+		for _, shape := range [][2]int{{0, 2}, {2, 0}, {1, 1}, {3, 40}, {15, 7}, {33, 259}, {263, 3}} {
+			for flip, add := range map[bool]func(Matrix, float64, Matrix){false: AddAAt, true: AddAtA} {
+				n, depth := shape[0], shape[1]
+				operands := func(r *arena) (c, a Matrix) { return r.matrix(n, n), r.matrix(flipped(flip, n, depth)) }
+				agree(t, fmt.Sprint(shape, flip),
+					func(r *arena) { c, a := operands(r); add(c, -2, a); Mirror(c) },
+					func(r *arena) { c, a := operands(r); Mirror(c); addByDefinition(c, a, a, depth, flip, !flip) })
+			}
+		}
+	})
+}

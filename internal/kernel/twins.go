@@ -1,0 +1,144 @@
+package kernel
+
+import "math"
+
+// The functions here are the plain Go twins of the assembly. They define what it computes, up to
+// rounding, and they run where it cannot.
+
+func dotGo(x, y []float64) float64 {
+	var s0, s1, s2, s3 float64
+	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
+		s0 += x[0] * y[0]
+		s1 += x[1] * y[1]
+		s2 += x[2] * y[2]
+		s3 += x[3] * y[3]
+	}
+	for i, v := range x {
+		s0 += v * y[i]
+	}
+	return (s0 + s1) + (s2 + s3)
+}
+
+// addProduct returns hi + lo + a·b in two parts.
+func addProduct(hi, lo, a, b float64) (newHi, newLo float64) {
+	product := float64(a * b) // the conversion forbids fusing it into the sum
+	sum, lost := twoSum(hi, product)
+	return sum, lo + (lost + math.FMA(a, b, -product))
+}
+
+// dotExactGo spreads ⟨x, y⟩ over the sums hi[lane] + lo[lane], which start at zero.
+func dotExactGo(hi, lo, x, y []float64) {
+	var high, low float64
+	for i, v := range x {
+		high, low = addProduct(high, low, v, y[i])
+	}
+	hi[0], lo[0] = high, low
+}
+
+func axpyGo(a float64, x, y []float64) {
+	y = y[:len(x)]
+	for i, v := range x {
+		y[i] += a * v
+	}
+}
+
+func axpyExactGo(a float64, x, hi, lo []float64) {
+	for i, v := range x {
+		hi[i], lo[i] = addProduct(hi[i], lo[i], a, v)
+	}
+}
+
+func scaleGo(a float64, x []float64) {
+	for i := range x {
+		x[i] *= a
+	}
+}
+
+func rotateGo(x, y []float64, c, s float64) {
+	for i, v := range x {
+		x[i], y[i] = c*v+s*y[i], c*y[i]-s*v
+	}
+}
+
+// scalarExp is math.Exp, which on amd64 overflows too early, from about 709.44 on.
+func scalarExp(x float64) float64 {
+	if x > 709 {
+		return math.Exp(x-1) * math.E
+	}
+	return math.Exp(x)
+}
+
+func expGo(dst, x, _ []float64) {
+	for i, v := range x {
+		dst[i] = scalarExp(v)
+	}
+}
+
+func sigmoidGo(dst, s, y, _ []float64, floor, shift float64) {
+	for i, v := range s {
+		dst[i] = y[i] / (floor + scalarExp(y[i]*v-shift))
+	}
+}
+
+// rowOf returns row i of a matrix that may have no columns, and then no data.
+func rowOf(a []float64, i, stride, cols int) []float64 {
+	if cols == 0 {
+		return nil
+	}
+	return a[i*stride:][:cols]
+}
+
+func mulVecGo(dst, a, x []float64, stride int) {
+	for i := range dst {
+		dst[i] = dotGo(rowOf(a, i, stride, len(x)), x)
+	}
+}
+
+func mulVecSquaresGo(dst, squares, a, x []float64, stride int) {
+	for i := range dst {
+		row := rowOf(a, i, stride, len(x))
+		dst[i], squares[i] = dotGo(row, x), dotGo(row, row)
+	}
+}
+
+func addRowsGo(dst, a, c []float64, stride int) {
+	const smallestNormal = 0x1p-1022
+	for i, factor := range c {
+		if !(math.Abs(factor) < smallestNormal) {
+			axpyGo(factor, rowOf(a, i, stride, len(dst)), dst)
+		}
+	}
+}
+
+// addStripGo adds alpha·A·B to a strip of C whose height is a power of two, at most the set's
+// tileHeight. With w its tileWidth, the entries are
+//
+//	C(i, j) = c[i·cRow + j],  A(i, k) = a[i·aRow + k·aCol],  B(k, j) = b[k·bRow + ⌊j/w⌋·bTile + j mod w].
+func addStripGo(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, bRow, bTile int) {
+	width := sets[setGo].tileWidth
+	for left := 0; left < cols; left += width {
+		tile, n := b[left/width*bTile:], min(width, cols-left)
+		for i := range height {
+			addTileRow(c[i*cRow+left:][:n], a[i*aRow:], tile, alpha, depth, aCol, bRow)
+		}
+	}
+}
+
+// addTileRow adds alpha·Σₖ a[k·aCol]·b[k·bRow + j] to each c[j], four at a time.
+func addTileRow(c, a, b []float64, alpha float64, depth, aCol, bRow int) {
+	for ; len(c) >= 4; c, b = c[4:], b[4:] {
+		var s0, s1, s2, s3 float64
+		for k := range depth {
+			factor, row := a[k*aCol], b[k*bRow:k*bRow+4]
+			s0, s1, s2, s3 = s0+factor*row[0], s1+factor*row[1], s2+factor*row[2], s3+factor*row[3]
+		}
+		c[0], c[1], c[2], c[3] = c[0]+alpha*s0, c[1]+alpha*s1, c[2]+alpha*s2, c[3]+alpha*s3
+	}
+	for j := range c {
+		var sum float64
+		for k := range depth {
+			sum += a[k*aCol] * b[k*bRow+j]
+		}
+		c[j] += alpha * sum
+	}
+}
