@@ -1,53 +1,58 @@
-// Package linalg holds dense factorisations on tacit's kernels.
+// Package linalg holds dense products and factorisations on tacit's kernels. Work is cut up by
+// shape alone, so a function that takes a pool gives the same bits for every pool, nil included.
 package linalg
 
 import (
 	"math"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/parallel"
 )
 
 // Cholesky overwrites the lower triangle of the symmetric matrix A with L, where A = L·Lᵀ. It
 // reads nothing above the diagonal, but may write there. It reports whether A is positive definite.
-func Cholesky(a kernel.Matrix) bool {
+func Cholesky(a kernel.Matrix) bool { return CholeskyOn(nil, a) }
+
+// CholeskyOn is Cholesky on the pool's threads. It halves A recursively (Gustavson 1997),
+//
+//	L₁₁·L₁₁ᵀ = A₁₁,  L₂₁ = A₂₁·L₁₁⁻ᵀ,  L₂₂·L₂₂ᵀ = A₂₂ − L₂₁·L₂₁ᵀ,
+//
+// so that nearly all of its n³/3 operations are in matrix products.
+func CholeskyOn(pool *parallel.Pool, a kernel.Matrix) bool {
+	if a.Rows <= leafSize {
+		return choleskyByRows(a)
+	}
+	a11, a21, a22 := halve(a)
+	if !CholeskyOn(pool, a11) {
+		return false
+	}
+	SolveLowerRowsOn(pool, a11, a21)
+	AddAAt(pool, a22, -1, a21)
+	return CholeskyOn(pool, a22)
+}
+
+// leafSize is the order up to which a triangle is not halved.
+const leafSize = 8
+
+// halve cuts the lower triangle of A in three, at a multiple of leafSize.
+func halve(a kernel.Matrix) (a11, a21, a22 kernel.Matrix) {
+	top := (a.Rows/2 + leafSize - 1) / leafSize * leafSize
+	rest := a.Rows - top
+	return a.Block(0, 0, top, top), a.Block(top, 0, rest, top), a.Block(top, top, rest, rest)
+}
+
+func choleskyByRows(a kernel.Matrix) bool {
 	for i := range a.Rows {
 		row := a.Row(i)
-		SolveLower(a.Block(0, 0, i, i), row[:i])
-		pivot := row[i] - kernel.Dot(row[:i], row[:i])
+		substitute(a, row[:i])
+		pivot := row[i]
+		for _, v := range row[:i] {
+			pivot -= v * v
+		}
 		if !(pivot > 0) {
 			return false
 		}
 		row[i] = math.Sqrt(pivot)
 	}
 	return true
-}
-
-// SolveLower overwrites x with L⁻¹x.
-func SolveLower(l kernel.Matrix, x []float64) {
-	for i := range l.Rows {
-		row := l.Row(i)
-		x[i] = (x[i] - kernel.Dot(row[:i], x[:i])) / row[i]
-	}
-}
-
-// SolveUpper overwrites x with L⁻ᵀx.
-func SolveUpper(l kernel.Matrix, x []float64) {
-	for i := l.Rows - 1; i >= 0; i-- {
-		row := l.Row(i)
-		x[i] /= row[i]
-		kernel.Axpy(-x[i], row[:i], x[:i])
-	}
-}
-
-// Solve overwrites x with (L·Lᵀ)⁻¹x.
-func Solve(l kernel.Matrix, x []float64) {
-	SolveLower(l, x)
-	SolveUpper(l, x)
-}
-
-// SolveLowerRows overwrites each row x of B with L⁻¹x.
-func SolveLowerRows(l, b kernel.Matrix) {
-	for i := range b.Rows {
-		SolveLower(l, b.Row(i))
-	}
 }

@@ -3,24 +3,57 @@
 package parallel
 
 import (
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
 
-// Pool runs tasks on a fixed number of threads. A nil Pool runs them on the caller's.
-type Pool struct{ threads int }
+// Pool runs tasks on a fixed number of threads, of which the caller's is one. A nil Pool runs
+// them all on the caller's. A Pool is safe for concurrent use.
+type Pool struct {
+	threads int
+	inUse   atomic.Bool
+
+	// The current job. A worker reads do and tasks only while it holds one of the job's tasks.
+	do         func(task int)
+	tasks      int
+	unclaimed  atomic.Int64
+	unfinished atomic.Int64
+	failure    atomic.Pointer[string] // the first panic, with its stack
+
+	workers, caller bell
+	patience        spinner // the caller's
+	stop            func()
+}
 
 // NewPool returns a pool of that many threads, or of all cores for 0. Close it after use.
 func NewPool(threads int) *Pool {
+	cores := runtime.GOMAXPROCS(0)
 	if threads <= 0 {
-		threads = runtime.GOMAXPROCS(0)
+		threads = cores
 	}
-	return &Pool{threads: threads}
+	threads = min(threads, max(cores, maxThreads))
+	closed := make(chan struct{})
+	p := &Pool{threads: threads, stop: sync.OnceFunc(func() { close(closed) })}
+	p.workers.rings, p.caller.rings = make(chan struct{}, threads), make(chan struct{}, 1)
+	p.patience = newSpinner(threads <= cores)
+	for range threads - 1 {
+		go p.serve(p.patience, closed)
+	}
+	return p
 }
 
-// Close stops the pool's threads.
-func (p *Pool) Close() {}
+// maxThreads bounds a request for more threads than there are cores.
+const maxThreads = 256
+
+// Close stops the pool's threads. Later calls of Each run on the caller's.
+func (p *Pool) Close() {
+	if p != nil {
+		p.stop()
+	}
+}
 
 // Threads returns how many tasks can run at once.
 func (p *Pool) Threads() int {
@@ -30,22 +63,62 @@ func (p *Pool) Threads() int {
 	return p.threads
 }
 
-// Each calls do(task) for 0 ≤ task < tasks and waits for all of them.
+// Each calls do(task) for 0 ≤ task < tasks and waits for all of them. Tasks start in order, and
+// must not wait for each other: while the pool is in use, as in a nested call, they all run on the
+// caller's thread. If a task panics, so does Each, once no task is running.
+//
+// Each allocates nothing, but Go puts do on the heap, so build it once outside a hot loop.
 func (p *Pool) Each(tasks int, do func(task int)) {
-	if p.Threads() == 1 || tasks <= 1 {
+	if p.Threads() == 1 || tasks <= 1 || !p.inUse.CompareAndSwap(false, true) {
 		for task := range tasks {
 			do(task)
 		}
 		return
 	}
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(p.threads, tasks) {
-		group.Go(func() {
-			for task := int(next.Add(1)) - 1; task < tasks; task = int(next.Add(1)) - 1 {
-				do(task)
-			}
-		})
+	defer p.finish()
+	p.do, p.tasks = do, tasks
+	p.unfinished.Store(int64(tasks))
+	p.unclaimed.Store(int64(tasks))
+	p.workers.ring(tasks - 1)
+	p.work()
+}
+
+// finish waits for the job's last task and frees the pool.
+func (p *Pool) finish() {
+	p.work() // what is left if a task ended the caller's goroutine
+	p.caller.wait(func() bool { return p.unfinished.Load() == 0 }, &p.patience, nil)
+	failure := p.failure.Swap(nil)
+	p.do = nil
+	p.inUse.Store(false)
+	if failure != nil {
+		panic(*failure)
 	}
-	group.Wait()
+}
+
+func (p *Pool) serve(patience spinner, closed <-chan struct{}) {
+	for p.workers.wait(func() bool { return p.unclaimed.Load() > 0 }, &patience, closed) {
+		p.work()
+	}
+}
+
+// work claims and runs tasks until none is left.
+func (p *Pool) work() {
+	for left := p.unclaimed.Load(); left > 0; left = p.unclaimed.Load() {
+		if p.unclaimed.CompareAndSwap(left, left-1) {
+			p.run(p.tasks - int(left))
+		}
+	}
+}
+
+func (p *Pool) run(task int) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			report := fmt.Sprintf("%v\n\nin task %d, %s", cause, task, debug.Stack())
+			p.failure.CompareAndSwap(nil, &report)
+		}
+		if p.unfinished.Add(-1) == 0 {
+			p.caller.ring(1)
+		}
+	}()
+	p.do(task)
 }
