@@ -194,18 +194,18 @@ func addRows(dst, a, c []float64, stride int) {
 }
 
 //go:noescape
-func addStripAVX512(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, bRow, bTile int)
+func addStripAVX512(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile int)
 
 //go:noescape
-func addStripAVX2(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, bRow, bTile int)
+func addStripAVX2(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile int)
 
-func addStrip(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, bRow, bTile int) {
+func addStrip(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile int) {
 	switch active {
 	case setAVX512:
-		addStripAVX512(c, a, b, alpha, height, cols, depth, cRow, aRow, aCol, bRow, bTile)
+		addStripAVX512(c, a, b, alpha, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile)
 	case setAVX2:
-		addStripAVX2(c, a, b, alpha, height, cols, depth, cRow, aRow, aCol, bRow, bTile)
+		addStripAVX2(c, a, b, alpha, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile)
 	default:
-		addStripGo(c, a, b, alpha, height, cols, depth, cRow, aRow, aCol, bRow, bTile)
+		addStripGo(c, a, b, alpha, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile)
 	}
 }

@@ -139,13 +139,13 @@ func addRows(dst, a, c []float64, stride int) {
 }
 
 //go:noescape
-func addStripNEON(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, bRow, bTile int)
+func addStripNEON(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile int)
 
-func addStrip(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, bRow, bTile int) {
+func addStrip(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile int) {
 	switch active {
 	case setNEON:
-		addStripNEON(c, a, b, alpha, height, cols, depth, cRow, aRow, aCol, bRow, bTile)
+		addStripNEON(c, a, b, alpha, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile)
 	default:
-		addStripGo(c, a, b, alpha, height, cols, depth, cRow, aRow, aCol, bRow, bTile)
+		addStripGo(c, a, b, alpha, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile)
 	}
 }

@@ -50,6 +50,6 @@ func addRows(dst, a, c []float64, stride int) {
 	addRowsGo(dst, a, c, stride)
 }
 
-func addStrip(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, bRow, bTile int) {
-	addStripGo(c, a, b, alpha, height, cols, depth, cRow, aRow, aCol, bRow, bTile)
+func addStrip(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile int) {
+	addStripGo(c, a, b, alpha, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile)
 }

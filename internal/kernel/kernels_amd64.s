@@ -716,7 +716,7 @@ done3:
 	RET
 
 // func mulVecAVX512(dst []float64, a []float64, x []float64, stride int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·mulVecAVX512(SB), NOSPLIT, $0-80
 	MOVQ a_base+24(FP), AX
 	MOVQ stride+72(FP), BX
@@ -751,29 +751,21 @@ loop1:
 loop3:
 	VMOVUPD     (R10), Z4
 	VMOVUPD     (SI), Z5
-	PREFETCHT1  (SI)(BX*4)
 	VFMADD231PD Z4, Z5, Z0
 	VMOVUPD     (DI), Z5
-	PREFETCHT1  (DI)(BX*4)
 	VFMADD231PD Z4, Z5, Z1
 	VMOVUPD     (R8), Z5
-	PREFETCHT1  (R8)(BX*4)
 	VFMADD231PD Z4, Z5, Z2
 	VMOVUPD     (R9), Z5
-	PREFETCHT1  (R9)(BX*4)
 	VFMADD231PD Z4, Z5, Z3
 	VMOVUPD     64(R10), Z4
 	VMOVUPD     64(SI), Z5
-	PREFETCHT1  64(SI)(BX*4)
 	VFMADD231PD Z4, Z5, Z0
 	VMOVUPD     64(DI), Z5
-	PREFETCHT1  64(DI)(BX*4)
 	VFMADD231PD Z4, Z5, Z1
 	VMOVUPD     64(R8), Z5
-	PREFETCHT1  64(R8)(BX*4)
 	VFMADD231PD Z4, Z5, Z2
 	VMOVUPD     64(R9), Z5
-	PREFETCHT1  64(R9)(BX*4)
 	VFMADD231PD Z4, Z5, Z3
 	ADDQ        $+128, R10
 	ADDQ        $+128, SI
@@ -792,16 +784,12 @@ done4:
 loop5:
 	VMOVUPD     (R10), Z4
 	VMOVUPD     (SI), Z5
-	PREFETCHT1  (SI)(BX*4)
 	VFMADD231PD Z4, Z5, Z0
 	VMOVUPD     (DI), Z5
-	PREFETCHT1  (DI)(BX*4)
 	VFMADD231PD Z4, Z5, Z1
 	VMOVUPD     (R8), Z5
-	PREFETCHT1  (R8)(BX*4)
 	VFMADD231PD Z4, Z5, Z2
 	VMOVUPD     (R9), Z5
-	PREFETCHT1  (R9)(BX*4)
 	VFMADD231PD Z4, Z5, Z3
 	ADDQ        $+64, R10
 	ADDQ        $+64, SI
@@ -820,16 +808,12 @@ done6:
 	VPCMPGTQ     ramp<>+0(SB), Z4, K1
 	VMOVUPD.Z    (R10), K1, Z5
 	VMOVUPD.Z    (SI), K1, Z6
-	PREFETCHT1   (SI)(BX*4)
 	VFMADD231PD  Z5, Z6, Z0
 	VMOVUPD.Z    (DI), K1, Z6
-	PREFETCHT1   (DI)(BX*4)
 	VFMADD231PD  Z5, Z6, Z1
 	VMOVUPD.Z    (R8), K1, Z6
-	PREFETCHT1   (R8)(BX*4)
 	VFMADD231PD  Z5, Z6, Z2
 	VMOVUPD.Z    (R9), K1, Z6
-	PREFETCHT1   (R9)(BX*4)
 	VFMADD231PD  Z5, Z6, Z3
 
 done7:
@@ -871,11 +855,9 @@ loop8:
 loop10:
 	VMOVUPD     (DI), Z1
 	VMOVUPD     (SI), Z2
-	PREFETCHT1  (SI)(BX*4)
 	VFMADD231PD Z1, Z2, Z0
 	VMOVUPD     64(DI), Z1
 	VMOVUPD     64(SI), Z2
-	PREFETCHT1  64(SI)(BX*4)
 	VFMADD231PD Z1, Z2, Z0
 	ADDQ        $+128, DI
 	ADDQ        $+128, SI
@@ -891,7 +873,6 @@ done11:
 loop12:
 	VMOVUPD     (DI), Z1
 	VMOVUPD     (SI), Z2
-	PREFETCHT1  (SI)(BX*4)
 	VFMADD231PD Z1, Z2, Z0
 	ADDQ        $+64, DI
 	ADDQ        $+64, SI
@@ -907,7 +888,6 @@ done13:
 	VPCMPGTQ     ramp<>+0(SB), Z1, K1
 	VMOVUPD.Z    (DI), K1, Z2
 	VMOVUPD.Z    (SI), K1, Z3
-	PREFETCHT1   (SI)(BX*4)
 	VFMADD231PD  Z2, Z3, Z0
 
 done14:
@@ -927,7 +907,7 @@ done9:
 	RET
 
 // func mulVecSquaresAVX512(dst []float64, squares []float64, a []float64, x []float64, stride int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·mulVecSquaresAVX512(SB), NOSPLIT, $0-104
 	MOVQ a_base+48(FP), AX
 	MOVQ stride+96(FP), BX
@@ -967,36 +947,28 @@ loop1:
 loop3:
 	VMOVUPD     (R11), Z8
 	VMOVUPD     (DI), Z9
-	PREFETCHT1  (DI)(BX*4)
 	VFMADD231PD Z8, Z9, Z0
 	VFMADD231PD Z9, Z9, Z4
 	VMOVUPD     (R8), Z9
-	PREFETCHT1  (R8)(BX*4)
 	VFMADD231PD Z8, Z9, Z1
 	VFMADD231PD Z9, Z9, Z5
 	VMOVUPD     (R9), Z9
-	PREFETCHT1  (R9)(BX*4)
 	VFMADD231PD Z8, Z9, Z2
 	VFMADD231PD Z9, Z9, Z6
 	VMOVUPD     (R10), Z9
-	PREFETCHT1  (R10)(BX*4)
 	VFMADD231PD Z8, Z9, Z3
 	VFMADD231PD Z9, Z9, Z7
 	VMOVUPD     64(R11), Z8
 	VMOVUPD     64(DI), Z9
-	PREFETCHT1  64(DI)(BX*4)
 	VFMADD231PD Z8, Z9, Z0
 	VFMADD231PD Z9, Z9, Z4
 	VMOVUPD     64(R8), Z9
-	PREFETCHT1  64(R8)(BX*4)
 	VFMADD231PD Z8, Z9, Z1
 	VFMADD231PD Z9, Z9, Z5
 	VMOVUPD     64(R9), Z9
-	PREFETCHT1  64(R9)(BX*4)
 	VFMADD231PD Z8, Z9, Z2
 	VFMADD231PD Z9, Z9, Z6
 	VMOVUPD     64(R10), Z9
-	PREFETCHT1  64(R10)(BX*4)
 	VFMADD231PD Z8, Z9, Z3
 	VFMADD231PD Z9, Z9, Z7
 	ADDQ        $+128, R11
@@ -1016,19 +988,15 @@ done4:
 loop5:
 	VMOVUPD     (R11), Z8
 	VMOVUPD     (DI), Z9
-	PREFETCHT1  (DI)(BX*4)
 	VFMADD231PD Z8, Z9, Z0
 	VFMADD231PD Z9, Z9, Z4
 	VMOVUPD     (R8), Z9
-	PREFETCHT1  (R8)(BX*4)
 	VFMADD231PD Z8, Z9, Z1
 	VFMADD231PD Z9, Z9, Z5
 	VMOVUPD     (R9), Z9
-	PREFETCHT1  (R9)(BX*4)
 	VFMADD231PD Z8, Z9, Z2
 	VFMADD231PD Z9, Z9, Z6
 	VMOVUPD     (R10), Z9
-	PREFETCHT1  (R10)(BX*4)
 	VFMADD231PD Z8, Z9, Z3
 	VFMADD231PD Z9, Z9, Z7
 	ADDQ        $+64, R11
@@ -1048,19 +1016,15 @@ done6:
 	VPCMPGTQ     ramp<>+0(SB), Z8, K1
 	VMOVUPD.Z    (R11), K1, Z9
 	VMOVUPD.Z    (DI), K1, Z10
-	PREFETCHT1   (DI)(BX*4)
 	VFMADD231PD  Z9, Z10, Z0
 	VFMADD231PD  Z10, Z10, Z4
 	VMOVUPD.Z    (R8), K1, Z10
-	PREFETCHT1   (R8)(BX*4)
 	VFMADD231PD  Z9, Z10, Z1
 	VFMADD231PD  Z10, Z10, Z5
 	VMOVUPD.Z    (R9), K1, Z10
-	PREFETCHT1   (R9)(BX*4)
 	VFMADD231PD  Z9, Z10, Z2
 	VFMADD231PD  Z10, Z10, Z6
 	VMOVUPD.Z    (R10), K1, Z10
-	PREFETCHT1   (R10)(BX*4)
 	VFMADD231PD  Z9, Z10, Z3
 	VFMADD231PD  Z10, Z10, Z7
 
@@ -1119,12 +1083,10 @@ loop8:
 loop10:
 	VMOVUPD     (R8), Z2
 	VMOVUPD     (DI), Z3
-	PREFETCHT1  (DI)(BX*4)
 	VFMADD231PD Z2, Z3, Z0
 	VFMADD231PD Z3, Z3, Z1
 	VMOVUPD     64(R8), Z2
 	VMOVUPD     64(DI), Z3
-	PREFETCHT1  64(DI)(BX*4)
 	VFMADD231PD Z2, Z3, Z0
 	VFMADD231PD Z3, Z3, Z1
 	ADDQ        $+128, R8
@@ -1141,7 +1103,6 @@ done11:
 loop12:
 	VMOVUPD     (R8), Z2
 	VMOVUPD     (DI), Z3
-	PREFETCHT1  (DI)(BX*4)
 	VFMADD231PD Z2, Z3, Z0
 	VFMADD231PD Z3, Z3, Z1
 	ADDQ        $+64, R8
@@ -1158,7 +1119,6 @@ done13:
 	VPCMPGTQ     ramp<>+0(SB), Z2, K1
 	VMOVUPD.Z    (R8), K1, Z3
 	VMOVUPD.Z    (DI), K1, Z4
-	PREFETCHT1   (DI)(BX*4)
 	VFMADD231PD  Z3, Z4, Z0
 	VFMADD231PD  Z4, Z4, Z1
 
@@ -1416,16 +1376,16 @@ done21:
 	VZEROUPPER
 	RET
 
-// func addStripAVX512(c []float64, a []float64, b []float64, alpha float64, height int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, bTile int)
+// func addStripAVX512(c []float64, a []float64, b []float64, alpha float64, height int, cols int, depth int, cRow int, aRow int, aCol int, aAhead int, bRow int, bTile int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·addStripAVX512(SB), NOSPLIT, $0-144
+TEXT ·addStripAVX512(SB), NOSPLIT, $0-152
 	MOVQ c_base+0(FP), AX
 	MOVQ b_base+48(FP), BX
 	MOVQ aRow+112(FP), CX
 	SHLQ $0x03, CX
 	MOVQ aCol+120(FP), DX
 	SHLQ $0x03, DX
-	MOVQ bRow+128(FP), SI
+	MOVQ bRow+136(FP), SI
 	SHLQ $0x03, SI
 	MOVQ cols+88(FP), DI
 
@@ -1439,49 +1399,93 @@ TEXT ·addStripAVX512(SB), NOSPLIT, $0-144
 	JL   done3
 
 loop2:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	VXORPD Z16, Z16, Z16
-	VXORPD Z17, Z17, Z17
-	VXORPD Z18, Z18, Z18
-	VXORPD Z19, Z19, Z19
-	VXORPD Z20, Z20, Z20
-	VXORPD Z21, Z21, Z21
-	VXORPD Z22, Z22, Z22
-	VXORPD Z23, Z23, Z23
-	MOVQ   a_base+24(FP), R8
-	MOVQ   R8, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	MOVQ   R9, R10
-	ADDQ   CX, R10
-	ADDQ   CX, R10
-	ADDQ   CX, R10
-	MOVQ   BX, R11
-	MOVQ   depth+96(FP), R12
-	CMPQ   R12, $+1
-	JL     done5
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	VXORPD     Z8, Z8, Z8
+	VXORPD     Z9, Z9, Z9
+	VXORPD     Z10, Z10, Z10
+	VXORPD     Z11, Z11, Z11
+	VXORPD     Z12, Z12, Z12
+	VXORPD     Z13, Z13, Z13
+	VXORPD     Z14, Z14, Z14
+	VXORPD     Z15, Z15, Z15
+	VXORPD     Z16, Z16, Z16
+	VXORPD     Z17, Z17, Z17
+	VXORPD     Z18, Z18, Z18
+	VXORPD     Z19, Z19, Z19
+	VXORPD     Z20, Z20, Z20
+	VXORPD     Z21, Z21, Z21
+	VXORPD     Z22, Z22, Z22
+	VXORPD     Z23, Z23, Z23
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       R8, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       R9, R10
+	ADDQ       CX, R10
+	ADDQ       CX, R10
+	ADDQ       CX, R10
+	MOVQ       BX, R11
+	MOVQ       R10, R12
+	MOVQ       aAhead+128(FP), R13
+	SHLQ       $0x03, R13
+	ADDQ       CX, R12
+	ADDQ       CX, R12
+	MOVQ       depth+96(FP), R14
+	CMPQ       R14, $+1
+	JL         done5
 
 loop4:
 	VMOVUPD      (R11), Z24
+	PREFETCHT0   512(R11)
 	VMOVUPD      64(R11), Z25
+	PREFETCHT0   576(R11)
 	VMOVUPD      128(R11), Z26
-	PREFETCHT1   (R10)(CX*8)
+	PREFETCHT0   640(R11)
+	PREFETCHT1   (R12)
+	ADDQ         R13, R12
 	VBROADCASTSD (R8), Z27
 	VFMADD231PD  Z24, Z27, Z0
 	VFMADD231PD  Z25, Z27, Z1
@@ -1518,8 +1522,8 @@ loop4:
 	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         SI, R11
-	ADDQ         $-1, R12
-	CMPQ         R12, $+1
+	ADDQ         $-1, R14
+	CMPQ         R14, $+1
 	JGE          loop4
 
 done5:
@@ -1606,7 +1610,7 @@ done5:
 	VMOVUPD      128(R8), Z25
 	VFMADD231PD  Z23, Z24, Z25
 	VMOVUPD      Z25, 128(R8)
-	MOVQ         bTile+136(FP), R8
+	MOVQ         bTile+144(FP), R8
 	SHLQ         $0x03, R8
 	ADDQ         R8, BX
 	ADDQ         $+192, AX
@@ -1620,40 +1624,73 @@ done3:
 	JL   done7
 
 loop6:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	MOVQ   a_base+24(FP), R8
-	MOVQ   R8, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	MOVQ   R9, R10
-	ADDQ   CX, R10
-	ADDQ   CX, R10
-	ADDQ   CX, R10
-	MOVQ   BX, R11
-	MOVQ   depth+96(FP), R12
-	CMPQ   R12, $+1
-	JL     done9
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	VXORPD     Z8, Z8, Z8
+	VXORPD     Z9, Z9, Z9
+	VXORPD     Z10, Z10, Z10
+	VXORPD     Z11, Z11, Z11
+	VXORPD     Z12, Z12, Z12
+	VXORPD     Z13, Z13, Z13
+	VXORPD     Z14, Z14, Z14
+	VXORPD     Z15, Z15, Z15
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       R8, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       R9, R10
+	ADDQ       CX, R10
+	ADDQ       CX, R10
+	ADDQ       CX, R10
+	MOVQ       BX, R11
+	MOVQ       R10, R12
+	MOVQ       aAhead+128(FP), R13
+	SHLQ       $0x03, R13
+	ADDQ       CX, R12
+	ADDQ       CX, R12
+	MOVQ       depth+96(FP), R14
+	CMPQ       R14, $+1
+	JL         done9
 
 loop8:
 	VMOVUPD      (R11), Z16
 	VMOVUPD      64(R11), Z17
-	PREFETCHT1   (R10)(CX*8)
+	PREFETCHT1   (R12)
+	ADDQ         R13, R12
 	VBROADCASTSD (R8), Z18
 	VFMADD231PD  Z16, Z18, Z0
 	VFMADD231PD  Z17, Z18, Z1
@@ -1682,8 +1719,8 @@ loop8:
 	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         SI, R11
-	ADDQ         $-1, R12
-	CMPQ         R12, $+1
+	ADDQ         $-1, R14
+	CMPQ         R14, $+1
 	JGE          loop8
 
 done9:
@@ -1758,31 +1795,56 @@ done7:
 	JL   done11
 
 loop10:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   a_base+24(FP), R8
-	MOVQ   R8, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	MOVQ   R9, R10
-	ADDQ   CX, R10
-	ADDQ   CX, R10
-	ADDQ   CX, R10
-	MOVQ   BX, R11
-	MOVQ   depth+96(FP), R12
-	CMPQ   R12, $+1
-	JL     done13
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       R8, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       R9, R10
+	ADDQ       CX, R10
+	ADDQ       CX, R10
+	ADDQ       CX, R10
+	MOVQ       BX, R11
+	MOVQ       R10, R12
+	MOVQ       aAhead+128(FP), R13
+	SHLQ       $0x03, R13
+	ADDQ       CX, R12
+	ADDQ       CX, R12
+	MOVQ       depth+96(FP), R14
+	CMPQ       R14, $+1
+	JL         done13
 
 loop12:
 	VMOVUPD      (R11), Z8
-	PREFETCHT1   (R10)(CX*8)
+	PREFETCHT1   (R12)
+	ADDQ         R13, R12
 	VBROADCASTSD (R8), Z9
 	VFMADD231PD  Z8, Z9, Z0
 	VBROADCASTSD (R8)(CX*1), Z9
@@ -1803,8 +1865,8 @@ loop12:
 	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         SI, R11
-	ADDQ         $-1, R12
-	CMPQ         R12, $+1
+	ADDQ         $-1, R14
+	CMPQ         R14, $+1
 	JGE          loop12
 
 done13:
@@ -1863,6 +1925,25 @@ done11:
 	VXORPD       Z6, Z6, Z6
 	VXORPD       Z7, Z7, Z7
 	VXORPD       Z8, Z8, Z8
+	MOVQ         AX, R8
+	MOVQ         cRow+104(FP), R9
+	SHLQ         $0x03, R9
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	MOVQ         a_base+24(FP), R8
 	MOVQ         R8, R9
 	ADDQ         CX, R9
@@ -1873,13 +1954,19 @@ done11:
 	ADDQ         CX, R10
 	ADDQ         CX, R10
 	MOVQ         BX, R11
-	MOVQ         depth+96(FP), R12
-	CMPQ         R12, $+1
+	MOVQ         R10, R12
+	MOVQ         aAhead+128(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         CX, R12
+	ADDQ         CX, R12
+	MOVQ         depth+96(FP), R14
+	CMPQ         R14, $+1
 	JL           done16
 
 loop15:
 	VMOVUPD.Z    (R11), K1, Z9
-	PREFETCHT1   (R10)(CX*8)
+	PREFETCHT1   (R12)
+	ADDQ         R13, R12
 	VBROADCASTSD (R8), Z10
 	VFMADD231PD  Z9, Z10, Z1
 	VBROADCASTSD (R8)(CX*1), Z10
@@ -1900,8 +1987,8 @@ loop15:
 	ADDQ         DX, R9
 	ADDQ         DX, R10
 	ADDQ         SI, R11
-	ADDQ         $-1, R12
-	CMPQ         R12, $+1
+	ADDQ         $-1, R14
+	CMPQ         R14, $+1
 	JGE          loop15
 
 done16:
@@ -1957,32 +2044,58 @@ lower1:
 	JL   done19
 
 loop18:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	MOVQ   a_base+24(FP), R8
-	MOVQ   R8, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	MOVQ   BX, R10
-	MOVQ   depth+96(FP), R11
-	CMPQ   R11, $+1
-	JL     done21
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	VXORPD     Z8, Z8, Z8
+	VXORPD     Z9, Z9, Z9
+	VXORPD     Z10, Z10, Z10
+	VXORPD     Z11, Z11, Z11
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       R8, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       BX, R10
+	MOVQ       R9, R11
+	MOVQ       aAhead+128(FP), R12
+	SHLQ       $0x03, R12
+	ADDQ       CX, R11
+	MOVQ       depth+96(FP), R13
+	CMPQ       R13, $+1
+	JL         done21
 
 loop20:
 	VMOVUPD      (R10), Z12
+	PREFETCHT0   512(R10)
 	VMOVUPD      64(R10), Z13
+	PREFETCHT0   576(R10)
 	VMOVUPD      128(R10), Z14
+	PREFETCHT0   640(R10)
 	VBROADCASTSD (R8), Z15
 	VFMADD231PD  Z12, Z15, Z0
 	VFMADD231PD  Z13, Z15, Z1
@@ -2002,8 +2115,8 @@ loop20:
 	ADDQ         DX, R8
 	ADDQ         DX, R9
 	ADDQ         SI, R10
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
+	ADDQ         $-1, R13
+	CMPQ         R13, $+1
 	JGE          loop20
 
 done21:
@@ -2050,7 +2163,7 @@ done21:
 	VMOVUPD      128(R8), Z13
 	VFMADD231PD  Z11, Z12, Z13
 	VMOVUPD      Z13, 128(R8)
-	MOVQ         bTile+136(FP), R8
+	MOVQ         bTile+144(FP), R8
 	SHLQ         $0x03, R8
 	ADDQ         R8, BX
 	ADDQ         $+192, AX
@@ -2064,23 +2177,42 @@ done19:
 	JL   done23
 
 loop22:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   a_base+24(FP), R8
-	MOVQ   R8, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	MOVQ   BX, R10
-	MOVQ   depth+96(FP), R11
-	CMPQ   R11, $+1
-	JL     done25
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       R8, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       BX, R10
+	MOVQ       R9, R11
+	MOVQ       aAhead+128(FP), R12
+	SHLQ       $0x03, R12
+	ADDQ       CX, R11
+	MOVQ       depth+96(FP), R13
+	CMPQ       R13, $+1
+	JL         done25
 
 loop24:
 	VMOVUPD      (R10), Z8
@@ -2100,8 +2232,8 @@ loop24:
 	ADDQ         DX, R8
 	ADDQ         DX, R9
 	ADDQ         SI, R10
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
+	ADDQ         $-1, R13
+	CMPQ         R13, $+1
 	JGE          loop24
 
 done25:
@@ -2148,19 +2280,34 @@ done23:
 	JL   done27
 
 loop26:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVQ   a_base+24(FP), R8
-	MOVQ   R8, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	MOVQ   BX, R10
-	MOVQ   depth+96(FP), R11
-	CMPQ   R11, $+1
-	JL     done29
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       R8, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       BX, R10
+	MOVQ       R9, R11
+	MOVQ       aAhead+128(FP), R12
+	SHLQ       $0x03, R12
+	ADDQ       CX, R11
+	MOVQ       depth+96(FP), R13
+	CMPQ       R13, $+1
+	JL         done29
 
 loop28:
 	VMOVUPD      (R10), Z4
@@ -2175,8 +2322,8 @@ loop28:
 	ADDQ         DX, R8
 	ADDQ         DX, R9
 	ADDQ         SI, R10
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
+	ADDQ         $-1, R13
+	CMPQ         R13, $+1
 	JGE          loop28
 
 done29:
@@ -2215,14 +2362,29 @@ done27:
 	VXORPD       Z2, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	VXORPD       Z4, Z4, Z4
+	MOVQ         AX, R8
+	MOVQ         cRow+104(FP), R9
+	SHLQ         $0x03, R9
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	MOVQ         a_base+24(FP), R8
 	MOVQ         R8, R9
 	ADDQ         CX, R9
 	ADDQ         CX, R9
 	ADDQ         CX, R9
 	MOVQ         BX, R10
-	MOVQ         depth+96(FP), R11
-	CMPQ         R11, $+1
+	MOVQ         R9, R11
+	MOVQ         aAhead+128(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         CX, R11
+	MOVQ         depth+96(FP), R13
+	CMPQ         R13, $+1
 	JL           done32
 
 loop31:
@@ -2238,8 +2400,8 @@ loop31:
 	ADDQ         DX, R8
 	ADDQ         DX, R9
 	ADDQ         SI, R10
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
+	ADDQ         $-1, R13
+	CMPQ         R13, $+1
 	JGE          loop31
 
 done32:
@@ -2279,22 +2441,41 @@ lower17:
 	JL   done35
 
 loop34:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	MOVQ   a_base+24(FP), R8
-	MOVQ   BX, R9
-	MOVQ   depth+96(FP), R10
-	CMPQ   R10, $+1
-	JL     done37
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       BX, R9
+	MOVQ       R8, R10
+	MOVQ       aAhead+128(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       CX, R10
+	ADDQ       CX, R10
+	MOVQ       depth+96(FP), R12
+	CMPQ       R12, $+1
+	JL         done37
 
 loop36:
 	VMOVUPD      (R9), Z6
+	PREFETCHT0   512(R9)
 	VMOVUPD      64(R9), Z7
+	PREFETCHT0   576(R9)
 	VMOVUPD      128(R9), Z8
+	PREFETCHT0   640(R9)
 	VBROADCASTSD (R8), Z9
 	VFMADD231PD  Z6, Z9, Z0
 	VFMADD231PD  Z7, Z9, Z1
@@ -2305,8 +2486,8 @@ loop36:
 	VFMADD231PD  Z8, Z9, Z5
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop36
 
 done37:
@@ -2333,7 +2514,7 @@ done37:
 	VMOVUPD      128(R8), Z7
 	VFMADD231PD  Z5, Z6, Z7
 	VMOVUPD      Z7, 128(R8)
-	MOVQ         bTile+136(FP), R8
+	MOVQ         bTile+144(FP), R8
 	SHLQ         $0x03, R8
 	ADDQ         R8, BX
 	ADDQ         $+192, AX
@@ -2347,15 +2528,29 @@ done35:
 	JL   done39
 
 loop38:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVQ   a_base+24(FP), R8
-	MOVQ   BX, R9
-	MOVQ   depth+96(FP), R10
-	CMPQ   R10, $+1
-	JL     done41
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       BX, R9
+	MOVQ       R8, R10
+	MOVQ       aAhead+128(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       CX, R10
+	ADDQ       CX, R10
+	MOVQ       depth+96(FP), R12
+	CMPQ       R12, $+1
+	JL         done41
 
 loop40:
 	VMOVUPD      (R9), Z4
@@ -2368,8 +2563,8 @@ loop40:
 	VFMADD231PD  Z5, Z6, Z3
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop40
 
 done41:
@@ -2402,13 +2597,25 @@ done39:
 	JL   done43
 
 loop42:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	MOVQ   a_base+24(FP), R8
-	MOVQ   BX, R9
-	MOVQ   depth+96(FP), R10
-	CMPQ   R10, $+1
-	JL     done45
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       BX, R9
+	MOVQ       R8, R10
+	MOVQ       aAhead+128(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       CX, R10
+	ADDQ       CX, R10
+	MOVQ       depth+96(FP), R12
+	CMPQ       R12, $+1
+	JL         done45
 
 loop44:
 	VMOVUPD      (R9), Z2
@@ -2418,8 +2625,8 @@ loop44:
 	VFMADD231PD  Z2, Z3, Z1
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop44
 
 done45:
@@ -2448,10 +2655,22 @@ done43:
 	VPCMPGTQ     ramp<>+0(SB), Z0, K1
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
+	MOVQ         AX, R8
+	MOVQ         cRow+104(FP), R9
+	SHLQ         $0x03, R9
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	MOVQ         a_base+24(FP), R8
 	MOVQ         BX, R9
-	MOVQ         depth+96(FP), R10
-	CMPQ         R10, $+1
+	MOVQ         R8, R10
+	MOVQ         aAhead+128(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         CX, R10
+	ADDQ         CX, R10
+	MOVQ         depth+96(FP), R12
+	CMPQ         R12, $+1
 	JL           done48
 
 loop47:
@@ -2462,8 +2681,8 @@ loop47:
 	VFMADD231PD  Z3, Z4, Z2
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop47
 
 done48:
@@ -2495,27 +2714,41 @@ lower33:
 	JL   done51
 
 loop50:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	MOVQ   a_base+24(FP), R8
-	MOVQ   BX, R9
-	MOVQ   depth+96(FP), R10
-	CMPQ   R10, $+1
-	JL     done53
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 128(R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       BX, R9
+	MOVQ       R8, R10
+	MOVQ       aAhead+128(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       CX, R10
+	MOVQ       depth+96(FP), R12
+	CMPQ       R12, $+1
+	JL         done53
 
 loop52:
 	VMOVUPD      (R9), Z3
+	PREFETCHT0   512(R9)
 	VMOVUPD      64(R9), Z4
+	PREFETCHT0   576(R9)
 	VMOVUPD      128(R9), Z5
+	PREFETCHT0   640(R9)
 	VBROADCASTSD (R8), Z6
 	VFMADD231PD  Z3, Z6, Z0
 	VFMADD231PD  Z4, Z6, Z1
 	VFMADD231PD  Z5, Z6, Z2
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop52
 
 done53:
@@ -2532,7 +2765,7 @@ done53:
 	VMOVUPD      128(R8), Z4
 	VFMADD231PD  Z2, Z3, Z4
 	VMOVUPD      Z4, 128(R8)
-	MOVQ         bTile+136(FP), R8
+	MOVQ         bTile+144(FP), R8
 	SHLQ         $0x03, R8
 	ADDQ         R8, BX
 	ADDQ         $+192, AX
@@ -2546,13 +2779,23 @@ done51:
 	JL   done55
 
 loop54:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	MOVQ   a_base+24(FP), R8
-	MOVQ   BX, R9
-	MOVQ   depth+96(FP), R10
-	CMPQ   R10, $+1
-	JL     done57
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       BX, R9
+	MOVQ       R8, R10
+	MOVQ       aAhead+128(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       CX, R10
+	MOVQ       depth+96(FP), R12
+	CMPQ       R12, $+1
+	JL         done57
 
 loop56:
 	VMOVUPD      (R9), Z2
@@ -2562,8 +2805,8 @@ loop56:
 	VFMADD231PD  Z3, Z4, Z1
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop56
 
 done57:
@@ -2589,12 +2832,21 @@ done55:
 	JL   done59
 
 loop58:
-	VXORPD Z0, Z0, Z0
-	MOVQ   a_base+24(FP), R8
-	MOVQ   BX, R9
-	MOVQ   depth+96(FP), R10
-	CMPQ   R10, $+1
-	JL     done61
+	VXORPD     Z0, Z0, Z0
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       BX, R9
+	MOVQ       R8, R10
+	MOVQ       aAhead+128(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       CX, R10
+	MOVQ       depth+96(FP), R12
+	CMPQ       R12, $+1
+	JL         done61
 
 loop60:
 	VMOVUPD      (R9), Z1
@@ -2602,8 +2854,8 @@ loop60:
 	VFMADD231PD  Z1, Z2, Z0
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop60
 
 done61:
@@ -2627,10 +2879,19 @@ done59:
 	VPBROADCASTQ DI, Z0
 	VPCMPGTQ     ramp<>+0(SB), Z0, K1
 	VXORPD       Z1, Z1, Z1
+	MOVQ         AX, R8
+	MOVQ         cRow+104(FP), R9
+	SHLQ         $0x03, R9
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	MOVQ         a_base+24(FP), R8
 	MOVQ         BX, R9
-	MOVQ         depth+96(FP), R10
-	CMPQ         R10, $+1
+	MOVQ         R8, R10
+	MOVQ         aAhead+128(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         CX, R10
+	MOVQ         depth+96(FP), R12
+	CMPQ         R12, $+1
 	JL           done64
 
 loop63:
@@ -2639,8 +2900,8 @@ loop63:
 	VFMADD231PD  Z2, Z3, Z1
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop63
 
 done64:
@@ -3369,7 +3630,7 @@ done3:
 	RET
 
 // func mulVecAVX2(dst []float64, a []float64, x []float64, stride int)
-// Requires: AVX, AVX2, FMA3, MMX+
+// Requires: AVX, AVX2, FMA3
 TEXT ·mulVecAVX2(SB), NOSPLIT, $0-80
 	MOVQ a_base+24(FP), AX
 	MOVQ stride+72(FP), BX
@@ -3404,16 +3665,12 @@ loop1:
 loop3:
 	VMOVUPD     (R10), Y4
 	VMOVUPD     (SI), Y5
-	PREFETCHT1  (SI)(BX*4)
 	VFMADD231PD Y4, Y5, Y0
 	VMOVUPD     (DI), Y5
-	PREFETCHT1  (DI)(BX*4)
 	VFMADD231PD Y4, Y5, Y1
 	VMOVUPD     (R8), Y5
-	PREFETCHT1  (R8)(BX*4)
 	VFMADD231PD Y4, Y5, Y2
 	VMOVUPD     (R9), Y5
-	PREFETCHT1  (R9)(BX*4)
 	VFMADD231PD Y4, Y5, Y3
 	VMOVUPD     32(R10), Y4
 	VMOVUPD     32(SI), Y5
@@ -3441,16 +3698,12 @@ done4:
 loop5:
 	VMOVUPD     (R10), Y4
 	VMOVUPD     (SI), Y5
-	PREFETCHT1  (SI)(BX*4)
 	VFMADD231PD Y4, Y5, Y0
 	VMOVUPD     (DI), Y5
-	PREFETCHT1  (DI)(BX*4)
 	VFMADD231PD Y4, Y5, Y1
 	VMOVUPD     (R8), Y5
-	PREFETCHT1  (R8)(BX*4)
 	VFMADD231PD Y4, Y5, Y2
 	VMOVUPD     (R9), Y5
-	PREFETCHT1  (R9)(BX*4)
 	VFMADD231PD Y4, Y5, Y3
 	ADDQ        $+32, R10
 	ADDQ        $+32, SI
@@ -3470,16 +3723,12 @@ done6:
 	VPCMPGTQ     ramp<>+0(SB), Y4, Y4
 	VMASKMOVPD   (R10), Y4, Y5
 	VMASKMOVPD   (SI), Y4, Y6
-	PREFETCHT1   (SI)(BX*4)
 	VFMADD231PD  Y5, Y6, Y0
 	VMASKMOVPD   (DI), Y4, Y6
-	PREFETCHT1   (DI)(BX*4)
 	VFMADD231PD  Y5, Y6, Y1
 	VMASKMOVPD   (R8), Y4, Y6
-	PREFETCHT1   (R8)(BX*4)
 	VFMADD231PD  Y5, Y6, Y2
 	VMASKMOVPD   (R9), Y4, Y6
-	PREFETCHT1   (R9)(BX*4)
 	VFMADD231PD  Y5, Y6, Y3
 
 done7:
@@ -3513,7 +3762,6 @@ loop8:
 loop10:
 	VMOVUPD     (DI), Y1
 	VMOVUPD     (SI), Y2
-	PREFETCHT1  (SI)(BX*4)
 	VFMADD231PD Y1, Y2, Y0
 	VMOVUPD     32(DI), Y1
 	VMOVUPD     32(SI), Y2
@@ -3532,7 +3780,6 @@ done11:
 loop12:
 	VMOVUPD     (DI), Y1
 	VMOVUPD     (SI), Y2
-	PREFETCHT1  (SI)(BX*4)
 	VFMADD231PD Y1, Y2, Y0
 	ADDQ        $+32, DI
 	ADDQ        $+32, SI
@@ -3549,7 +3796,6 @@ done13:
 	VPCMPGTQ     ramp<>+0(SB), Y1, Y1
 	VMASKMOVPD   (DI), Y1, Y2
 	VMASKMOVPD   (SI), Y1, Y3
-	PREFETCHT1   (SI)(BX*4)
 	VFMADD231PD  Y2, Y3, Y0
 
 done14:
@@ -3567,7 +3813,7 @@ done9:
 	RET
 
 // func mulVecSquaresAVX2(dst []float64, squares []float64, a []float64, x []float64, stride int)
-// Requires: AVX, AVX2, FMA3, MMX+
+// Requires: AVX, AVX2, FMA3
 TEXT ·mulVecSquaresAVX2(SB), NOSPLIT, $0-104
 	MOVQ a_base+48(FP), AX
 	MOVQ stride+96(FP), BX
@@ -3607,19 +3853,15 @@ loop1:
 loop3:
 	VMOVUPD     (R11), Y8
 	VMOVUPD     (DI), Y9
-	PREFETCHT1  (DI)(BX*4)
 	VFMADD231PD Y8, Y9, Y0
 	VFMADD231PD Y9, Y9, Y4
 	VMOVUPD     (R8), Y9
-	PREFETCHT1  (R8)(BX*4)
 	VFMADD231PD Y8, Y9, Y1
 	VFMADD231PD Y9, Y9, Y5
 	VMOVUPD     (R9), Y9
-	PREFETCHT1  (R9)(BX*4)
 	VFMADD231PD Y8, Y9, Y2
 	VFMADD231PD Y9, Y9, Y6
 	VMOVUPD     (R10), Y9
-	PREFETCHT1  (R10)(BX*4)
 	VFMADD231PD Y8, Y9, Y3
 	VFMADD231PD Y9, Y9, Y7
 	VMOVUPD     32(R11), Y8
@@ -3652,19 +3894,15 @@ done4:
 loop5:
 	VMOVUPD     (R11), Y8
 	VMOVUPD     (DI), Y9
-	PREFETCHT1  (DI)(BX*4)
 	VFMADD231PD Y8, Y9, Y0
 	VFMADD231PD Y9, Y9, Y4
 	VMOVUPD     (R8), Y9
-	PREFETCHT1  (R8)(BX*4)
 	VFMADD231PD Y8, Y9, Y1
 	VFMADD231PD Y9, Y9, Y5
 	VMOVUPD     (R9), Y9
-	PREFETCHT1  (R9)(BX*4)
 	VFMADD231PD Y8, Y9, Y2
 	VFMADD231PD Y9, Y9, Y6
 	VMOVUPD     (R10), Y9
-	PREFETCHT1  (R10)(BX*4)
 	VFMADD231PD Y8, Y9, Y3
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $+32, R11
@@ -3685,19 +3923,15 @@ done6:
 	VPCMPGTQ     ramp<>+0(SB), Y8, Y8
 	VMASKMOVPD   (R11), Y8, Y9
 	VMASKMOVPD   (DI), Y8, Y10
-	PREFETCHT1   (DI)(BX*4)
 	VFMADD231PD  Y9, Y10, Y0
 	VFMADD231PD  Y10, Y10, Y4
 	VMASKMOVPD   (R8), Y8, Y10
-	PREFETCHT1   (R8)(BX*4)
 	VFMADD231PD  Y9, Y10, Y1
 	VFMADD231PD  Y10, Y10, Y5
 	VMASKMOVPD   (R9), Y8, Y10
-	PREFETCHT1   (R9)(BX*4)
 	VFMADD231PD  Y9, Y10, Y2
 	VFMADD231PD  Y10, Y10, Y6
 	VMASKMOVPD   (R10), Y8, Y10
-	PREFETCHT1   (R10)(BX*4)
 	VFMADD231PD  Y9, Y10, Y3
 	VFMADD231PD  Y10, Y10, Y7
 
@@ -3740,7 +3974,6 @@ loop8:
 loop10:
 	VMOVUPD     (R8), Y2
 	VMOVUPD     (DI), Y3
-	PREFETCHT1  (DI)(BX*4)
 	VFMADD231PD Y2, Y3, Y0
 	VFMADD231PD Y3, Y3, Y1
 	VMOVUPD     32(R8), Y2
@@ -3761,7 +3994,6 @@ done11:
 loop12:
 	VMOVUPD     (R8), Y2
 	VMOVUPD     (DI), Y3
-	PREFETCHT1  (DI)(BX*4)
 	VFMADD231PD Y2, Y3, Y0
 	VFMADD231PD Y3, Y3, Y1
 	ADDQ        $+32, R8
@@ -3779,7 +4011,6 @@ done13:
 	VPCMPGTQ     ramp<>+0(SB), Y2, Y2
 	VMASKMOVPD   (R8), Y2, Y3
 	VMASKMOVPD   (DI), Y2, Y4
-	PREFETCHT1   (DI)(BX*4)
 	VFMADD231PD  Y3, Y4, Y0
 	VFMADD231PD  Y4, Y4, Y1
 
@@ -4034,16 +4265,16 @@ done21:
 	VZEROUPPER
 	RET
 
-// func addStripAVX2(c []float64, a []float64, b []float64, alpha float64, height int, cols int, depth int, cRow int, aRow int, aCol int, bRow int, bTile int)
+// func addStripAVX2(c []float64, a []float64, b []float64, alpha float64, height int, cols int, depth int, cRow int, aRow int, aCol int, aAhead int, bRow int, bTile int)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·addStripAVX2(SB), NOSPLIT, $0-144
+TEXT ·addStripAVX2(SB), NOSPLIT, $0-152
 	MOVQ c_base+0(FP), AX
 	MOVQ b_base+48(FP), BX
 	MOVQ aRow+112(FP), CX
 	SHLQ $0x03, CX
 	MOVQ aCol+120(FP), DX
 	SHLQ $0x03, DX
-	MOVQ bRow+128(FP), SI
+	MOVQ bRow+136(FP), SI
 	SHLQ $0x03, SI
 	MOVQ cols+88(FP), DI
 
@@ -4057,33 +4288,55 @@ TEXT ·addStripAVX2(SB), NOSPLIT, $0-144
 	JL   done3
 
 loop2:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	VXORPD Y9, Y9, Y9
-	VXORPD Y10, Y10, Y10
-	VXORPD Y11, Y11, Y11
-	MOVQ   a_base+24(FP), R8
-	MOVQ   R8, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	MOVQ   BX, R10
-	MOVQ   depth+96(FP), R11
-	CMPQ   R11, $+1
-	JL     done5
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VXORPD     Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	VXORPD     Y10, Y10, Y10
+	VXORPD     Y11, Y11, Y11
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       R8, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       BX, R10
+	MOVQ       R9, R11
+	MOVQ       aAhead+128(FP), R12
+	SHLQ       $0x03, R12
+	ADDQ       CX, R11
+	MOVQ       depth+96(FP), R13
+	CMPQ       R13, $+1
+	JL         done5
 
 loop4:
 	VMOVUPD      (R10), Y12
+	PREFETCHT0   512(R10)
 	VMOVUPD      32(R10), Y13
 	VMOVUPD      64(R10), Y14
-	PREFETCHT1   (R9)(CX*8)
+	PREFETCHT0   576(R10)
+	PREFETCHT1   (R11)
+	ADDQ         R12, R11
 	VBROADCASTSD (R8), Y15
 	VFMADD231PD  Y12, Y15, Y0
 	VFMADD231PD  Y13, Y15, Y1
@@ -4103,8 +4356,8 @@ loop4:
 	ADDQ         DX, R8
 	ADDQ         DX, R9
 	ADDQ         SI, R10
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
+	ADDQ         $-1, R13
+	CMPQ         R13, $+1
 	JGE          loop4
 
 done5:
@@ -4151,7 +4404,7 @@ done5:
 	VMOVUPD      64(R8), Y13
 	VFMADD231PD  Y11, Y12, Y13
 	VMOVUPD      Y13, 64(R8)
-	MOVQ         bTile+136(FP), R8
+	MOVQ         bTile+144(FP), R8
 	SHLQ         $0x03, R8
 	ADDQ         R8, BX
 	ADDQ         $+96, AX
@@ -4165,28 +4418,44 @@ done3:
 	JL   done7
 
 loop6:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	MOVQ   a_base+24(FP), R8
-	MOVQ   R8, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	MOVQ   BX, R10
-	MOVQ   depth+96(FP), R11
-	CMPQ   R11, $+1
-	JL     done9
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       R8, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       BX, R10
+	MOVQ       R9, R11
+	MOVQ       aAhead+128(FP), R12
+	SHLQ       $0x03, R12
+	ADDQ       CX, R11
+	MOVQ       depth+96(FP), R13
+	CMPQ       R13, $+1
+	JL         done9
 
 loop8:
 	VMOVUPD      (R10), Y8
 	VMOVUPD      32(R10), Y9
-	PREFETCHT1   (R9)(CX*8)
+	PREFETCHT1   (R11)
+	ADDQ         R12, R11
 	VBROADCASTSD (R8), Y10
 	VFMADD231PD  Y8, Y10, Y0
 	VFMADD231PD  Y9, Y10, Y1
@@ -4202,8 +4471,8 @@ loop8:
 	ADDQ         DX, R8
 	ADDQ         DX, R9
 	ADDQ         SI, R10
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
+	ADDQ         $-1, R13
+	CMPQ         R13, $+1
 	JGE          loop8
 
 done9:
@@ -4250,23 +4519,39 @@ done7:
 	JL   done11
 
 loop10:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   a_base+24(FP), R8
-	MOVQ   R8, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	ADDQ   CX, R9
-	MOVQ   BX, R10
-	MOVQ   depth+96(FP), R11
-	CMPQ   R11, $+1
-	JL     done13
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       R8, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       BX, R10
+	MOVQ       R9, R11
+	MOVQ       aAhead+128(FP), R12
+	SHLQ       $0x03, R12
+	ADDQ       CX, R11
+	MOVQ       depth+96(FP), R13
+	CMPQ       R13, $+1
+	JL         done13
 
 loop12:
 	VMOVUPD      (R10), Y4
-	PREFETCHT1   (R9)(CX*8)
+	PREFETCHT1   (R11)
+	ADDQ         R12, R11
 	VBROADCASTSD (R8), Y5
 	VFMADD231PD  Y4, Y5, Y0
 	VBROADCASTSD (R8)(CX*1), Y5
@@ -4278,8 +4563,8 @@ loop12:
 	ADDQ         DX, R8
 	ADDQ         DX, R9
 	ADDQ         SI, R10
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
+	ADDQ         $-1, R13
+	CMPQ         R13, $+1
 	JGE          loop12
 
 done13:
@@ -4319,19 +4604,35 @@ done11:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	VXORPD       Y4, Y4, Y4
+	MOVQ         AX, R8
+	MOVQ         cRow+104(FP), R9
+	SHLQ         $0x03, R9
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	MOVQ         a_base+24(FP), R8
 	MOVQ         R8, R9
 	ADDQ         CX, R9
 	ADDQ         CX, R9
 	ADDQ         CX, R9
 	MOVQ         BX, R10
-	MOVQ         depth+96(FP), R11
-	CMPQ         R11, $+1
+	MOVQ         R9, R11
+	MOVQ         aAhead+128(FP), R12
+	SHLQ         $0x03, R12
+	ADDQ         CX, R11
+	MOVQ         depth+96(FP), R13
+	CMPQ         R13, $+1
 	JL           done16
 
 loop15:
 	VMASKMOVPD   (R10), Y0, Y5
-	PREFETCHT1   (R9)(CX*8)
+	PREFETCHT1   (R11)
+	ADDQ         R12, R11
 	VBROADCASTSD (R8), Y6
 	VFMADD231PD  Y5, Y6, Y1
 	VBROADCASTSD (R8)(CX*1), Y6
@@ -4343,8 +4644,8 @@ loop15:
 	ADDQ         DX, R8
 	ADDQ         DX, R9
 	ADDQ         SI, R10
-	ADDQ         $-1, R11
-	CMPQ         R11, $+1
+	ADDQ         $-1, R13
+	CMPQ         R13, $+1
 	JGE          loop15
 
 done16:
@@ -4384,22 +4685,38 @@ lower1:
 	JL   done19
 
 loop18:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	MOVQ   a_base+24(FP), R8
-	MOVQ   BX, R9
-	MOVQ   depth+96(FP), R10
-	CMPQ   R10, $+1
-	JL     done21
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       BX, R9
+	MOVQ       R8, R10
+	MOVQ       aAhead+128(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       CX, R10
+	ADDQ       CX, R10
+	MOVQ       depth+96(FP), R12
+	CMPQ       R12, $+1
+	JL         done21
 
 loop20:
 	VMOVUPD      (R9), Y6
+	PREFETCHT0   512(R9)
 	VMOVUPD      32(R9), Y7
 	VMOVUPD      64(R9), Y8
+	PREFETCHT0   576(R9)
 	VBROADCASTSD (R8), Y9
 	VFMADD231PD  Y6, Y9, Y0
 	VFMADD231PD  Y7, Y9, Y1
@@ -4410,8 +4727,8 @@ loop20:
 	VFMADD231PD  Y8, Y9, Y5
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop20
 
 done21:
@@ -4438,7 +4755,7 @@ done21:
 	VMOVUPD      64(R8), Y7
 	VFMADD231PD  Y5, Y6, Y7
 	VMOVUPD      Y7, 64(R8)
-	MOVQ         bTile+136(FP), R8
+	MOVQ         bTile+144(FP), R8
 	SHLQ         $0x03, R8
 	ADDQ         R8, BX
 	ADDQ         $+96, AX
@@ -4452,15 +4769,27 @@ done19:
 	JL   done23
 
 loop22:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   a_base+24(FP), R8
-	MOVQ   BX, R9
-	MOVQ   depth+96(FP), R10
-	CMPQ   R10, $+1
-	JL     done25
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       BX, R9
+	MOVQ       R8, R10
+	MOVQ       aAhead+128(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       CX, R10
+	ADDQ       CX, R10
+	MOVQ       depth+96(FP), R12
+	CMPQ       R12, $+1
+	JL         done25
 
 loop24:
 	VMOVUPD      (R9), Y4
@@ -4473,8 +4802,8 @@ loop24:
 	VFMADD231PD  Y5, Y6, Y3
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop24
 
 done25:
@@ -4507,13 +4836,25 @@ done23:
 	JL   done27
 
 loop26:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   a_base+24(FP), R8
-	MOVQ   BX, R9
-	MOVQ   depth+96(FP), R10
-	CMPQ   R10, $+1
-	JL     done29
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       BX, R9
+	MOVQ       R8, R10
+	MOVQ       aAhead+128(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       CX, R10
+	ADDQ       CX, R10
+	MOVQ       depth+96(FP), R12
+	CMPQ       R12, $+1
+	JL         done29
 
 loop28:
 	VMOVUPD      (R9), Y2
@@ -4523,8 +4864,8 @@ loop28:
 	VFMADD231PD  Y2, Y3, Y1
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop28
 
 done29:
@@ -4554,10 +4895,22 @@ done27:
 	VPCMPGTQ     ramp<>+0(SB), Y0, Y0
 	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
+	MOVQ         AX, R8
+	MOVQ         cRow+104(FP), R9
+	SHLQ         $0x03, R9
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	MOVQ         a_base+24(FP), R8
 	MOVQ         BX, R9
-	MOVQ         depth+96(FP), R10
-	CMPQ         R10, $+1
+	MOVQ         R8, R10
+	MOVQ         aAhead+128(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         CX, R10
+	ADDQ         CX, R10
+	MOVQ         depth+96(FP), R12
+	CMPQ         R12, $+1
 	JL           done32
 
 loop31:
@@ -4568,8 +4921,8 @@ loop31:
 	VFMADD231PD  Y3, Y4, Y2
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop31
 
 done32:
@@ -4601,27 +4954,39 @@ lower17:
 	JL   done35
 
 loop34:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	MOVQ   a_base+24(FP), R8
-	MOVQ   BX, R9
-	MOVQ   depth+96(FP), R10
-	CMPQ   R10, $+1
-	JL     done37
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       BX, R9
+	MOVQ       R8, R10
+	MOVQ       aAhead+128(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       CX, R10
+	MOVQ       depth+96(FP), R12
+	CMPQ       R12, $+1
+	JL         done37
 
 loop36:
 	VMOVUPD      (R9), Y3
+	PREFETCHT0   512(R9)
 	VMOVUPD      32(R9), Y4
 	VMOVUPD      64(R9), Y5
+	PREFETCHT0   576(R9)
 	VBROADCASTSD (R8), Y6
 	VFMADD231PD  Y3, Y6, Y0
 	VFMADD231PD  Y4, Y6, Y1
 	VFMADD231PD  Y5, Y6, Y2
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop36
 
 done37:
@@ -4638,7 +5003,7 @@ done37:
 	VMOVUPD      64(R8), Y4
 	VFMADD231PD  Y2, Y3, Y4
 	VMOVUPD      Y4, 64(R8)
-	MOVQ         bTile+136(FP), R8
+	MOVQ         bTile+144(FP), R8
 	SHLQ         $0x03, R8
 	ADDQ         R8, BX
 	ADDQ         $+96, AX
@@ -4652,13 +5017,22 @@ done35:
 	JL   done39
 
 loop38:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   a_base+24(FP), R8
-	MOVQ   BX, R9
-	MOVQ   depth+96(FP), R10
-	CMPQ   R10, $+1
-	JL     done41
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       BX, R9
+	MOVQ       R8, R10
+	MOVQ       aAhead+128(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       CX, R10
+	MOVQ       depth+96(FP), R12
+	CMPQ       R12, $+1
+	JL         done41
 
 loop40:
 	VMOVUPD      (R9), Y2
@@ -4668,8 +5042,8 @@ loop40:
 	VFMADD231PD  Y3, Y4, Y1
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop40
 
 done41:
@@ -4695,12 +5069,21 @@ done39:
 	JL   done43
 
 loop42:
-	VXORPD Y0, Y0, Y0
-	MOVQ   a_base+24(FP), R8
-	MOVQ   BX, R9
-	MOVQ   depth+96(FP), R10
-	CMPQ   R10, $+1
-	JL     done45
+	VXORPD     Y0, Y0, Y0
+	MOVQ       AX, R8
+	MOVQ       cRow+104(FP), R9
+	SHLQ       $0x03, R9
+	PREFETCHT1 (R8)
+	ADDQ       R9, R8
+	MOVQ       a_base+24(FP), R8
+	MOVQ       BX, R9
+	MOVQ       R8, R10
+	MOVQ       aAhead+128(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       CX, R10
+	MOVQ       depth+96(FP), R12
+	CMPQ       R12, $+1
+	JL         done45
 
 loop44:
 	VMOVUPD      (R9), Y1
@@ -4708,8 +5091,8 @@ loop44:
 	VFMADD231PD  Y1, Y2, Y0
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop44
 
 done45:
@@ -4734,10 +5117,19 @@ done43:
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     ramp<>+0(SB), Y0, Y0
 	VXORPD       Y1, Y1, Y1
+	MOVQ         AX, R8
+	MOVQ         cRow+104(FP), R9
+	SHLQ         $0x03, R9
+	PREFETCHT1   (R8)
+	ADDQ         R9, R8
 	MOVQ         a_base+24(FP), R8
 	MOVQ         BX, R9
-	MOVQ         depth+96(FP), R10
-	CMPQ         R10, $+1
+	MOVQ         R8, R10
+	MOVQ         aAhead+128(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         CX, R10
+	MOVQ         depth+96(FP), R12
+	CMPQ         R12, $+1
 	JL           done48
 
 loop47:
@@ -4746,8 +5138,8 @@ loop47:
 	VFMADD231PD  Y2, Y3, Y1
 	ADDQ         DX, R8
 	ADDQ         SI, R9
-	ADDQ         $-1, R10
-	CMPQ         R10, $+1
+	ADDQ         $-1, R12
+	CMPQ         R12, $+1
 	JGE          loop47
 
 done48:

@@ -769,20 +769,12 @@ loop1:
 loop3:
 	FMOVQ 0(R8), F4
 	FMOVQ 0(R4), F5
-	ADD R1<<2, R4, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	FMOVQ 0(R5), F5
-	ADD R1<<2, R5, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
 	FMOVQ 0(R6), F5
-	ADD R1<<2, R6, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	FMOVQ 0(R7), F5
-	ADD R1<<2, R7, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 	FMOVQ 16(R8), F4
 	FMOVQ 16(R4), F5
@@ -810,20 +802,12 @@ done4:
 loop5:
 	FMOVQ 0(R8), F4
 	FMOVQ 0(R4), F5
-	ADD R1<<2, R4, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	FMOVQ 0(R5), F5
-	ADD R1<<2, R5, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
 	FMOVQ 0(R6), F5
-	ADD R1<<2, R6, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
 	FMOVQ 0(R7), F5
-	ADD R1<<2, R7, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 	ADD $16, R8
 	ADD $16, R4
@@ -840,20 +824,12 @@ done6:
 	BLT done7
 	FMOVD 0(R8), F5
 	FMOVD 0(R4), F6
-	ADD R1<<2, R4, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e65ccc0 // fmla v0.2d, v6.2d, v5.2d
 	FMOVD 0(R5), F6
-	ADD R1<<2, R5, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e65ccc1 // fmla v1.2d, v6.2d, v5.2d
 	FMOVD 0(R6), F6
-	ADD R1<<2, R6, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
 	FMOVD 0(R7), F6
-	ADD R1<<2, R7, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
 
 done7:
@@ -884,8 +860,6 @@ loop8:
 loop10:
 	FMOVQ 0(R5), F1
 	FMOVQ 0(R4), F2
-	ADD R1<<2, R4, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	FMOVQ 16(R5), F1
 	FMOVQ 16(R4), F2
@@ -904,8 +878,6 @@ done11:
 loop12:
 	FMOVQ 0(R5), F1
 	FMOVQ 0(R4), F2
-	ADD R1<<2, R4, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	ADD $16, R5
 	ADD $16, R4
@@ -919,8 +891,6 @@ done13:
 	BLT done14
 	FMOVD 0(R5), F2
 	FMOVD 0(R4), F3
-	ADD R1<<2, R4, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 
 done14:
@@ -972,23 +942,15 @@ loop1:
 loop3:
 	FMOVQ 0(R9), F8
 	FMOVQ 0(R5), F9
-	ADD R1<<2, R5, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD $0x4e69cd24 // fmla v4.2d, v9.2d, v9.2d
 	FMOVQ 0(R6), F9
-	ADD R1<<2, R6, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
 	WORD $0x4e69cd25 // fmla v5.2d, v9.2d, v9.2d
 	FMOVQ 0(R7), F9
-	ADD R1<<2, R7, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
 	WORD $0x4e69cd26 // fmla v6.2d, v9.2d, v9.2d
 	FMOVQ 0(R8), F9
-	ADD R1<<2, R8, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
 	WORD $0x4e69cd27 // fmla v7.2d, v9.2d, v9.2d
 	FMOVQ 16(R9), F8
@@ -1021,23 +983,15 @@ done4:
 loop5:
 	FMOVQ 0(R9), F8
 	FMOVQ 0(R5), F9
-	ADD R1<<2, R5, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	WORD $0x4e69cd24 // fmla v4.2d, v9.2d, v9.2d
 	FMOVQ 0(R6), F9
-	ADD R1<<2, R6, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
 	WORD $0x4e69cd25 // fmla v5.2d, v9.2d, v9.2d
 	FMOVQ 0(R7), F9
-	ADD R1<<2, R7, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
 	WORD $0x4e69cd26 // fmla v6.2d, v9.2d, v9.2d
 	FMOVQ 0(R8), F9
-	ADD R1<<2, R8, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
 	WORD $0x4e69cd27 // fmla v7.2d, v9.2d, v9.2d
 	ADD $16, R9
@@ -1055,23 +1009,15 @@ done6:
 	BLT done7
 	FMOVD 0(R9), F9
 	FMOVD 0(R5), F10
-	ADD R1<<2, R5, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e69cd40 // fmla v0.2d, v10.2d, v9.2d
 	WORD $0x4e6acd44 // fmla v4.2d, v10.2d, v10.2d
 	FMOVD 0(R6), F10
-	ADD R1<<2, R6, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e69cd41 // fmla v1.2d, v10.2d, v9.2d
 	WORD $0x4e6acd45 // fmla v5.2d, v10.2d, v10.2d
 	FMOVD 0(R7), F10
-	ADD R1<<2, R7, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e69cd42 // fmla v2.2d, v10.2d, v9.2d
 	WORD $0x4e6acd46 // fmla v6.2d, v10.2d, v10.2d
 	FMOVD 0(R8), F10
-	ADD R1<<2, R8, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e69cd43 // fmla v3.2d, v10.2d, v9.2d
 	WORD $0x4e6acd47 // fmla v7.2d, v10.2d, v10.2d
 
@@ -1109,8 +1055,6 @@ loop8:
 loop10:
 	FMOVQ 0(R6), F2
 	FMOVQ 0(R5), F3
-	ADD R1<<2, R5, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
 	FMOVQ 16(R6), F2
@@ -1131,8 +1075,6 @@ done11:
 loop12:
 	FMOVQ 0(R6), F2
 	FMOVQ 0(R5), F3
-	ADD R1<<2, R5, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
 	ADD $16, R6
@@ -1147,8 +1089,6 @@ done13:
 	BLT done14
 	FMOVD 0(R6), F3
 	FMOVD 0(R5), F4
-	ADD R1<<2, R5, R15
-	PRFM 0(R15), PLDL2KEEP
 	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
 	WORD $0x4e64cc81 // fmla v1.2d, v4.2d, v4.2d
 
@@ -1392,15 +1332,15 @@ done23:
 done21:
 	RET
 
-// func addStripNEON(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, bRow, bTile int)
-TEXT ·addStripNEON(SB), NOSPLIT, $0-144
+// func addStripNEON(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile int)
+TEXT ·addStripNEON(SB), NOSPLIT, $0-152
 	MOVD c_base+0(FP), R0
 	MOVD b_base+48(FP), R1
 	MOVD aRow+112(FP), R2
 	LSL $3, R2
 	MOVD aCol+120(FP), R3
 	LSL $3, R3
-	MOVD bRow+128(FP), R4
+	MOVD bRow+136(FP), R4
 	LSL $3, R4
 	MOVD cols+88(FP), R5
 	// A strip of height 8.
@@ -1436,6 +1376,25 @@ loop2:
 	VEOR V21.B16, V21.B16, V21.B16
 	VEOR V22.B16, V22.B16, V22.B16
 	VEOR V23.B16, V23.B16, V23.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R6, R7
 	ADD R2, R7
@@ -1446,16 +1405,22 @@ loop2:
 	ADD R2, R8
 	ADD R2, R8
 	MOVD R1, R9
-	MOVD depth+96(FP), R10
-	CMP $1, R10
+	MOVD R8, R10
+	MOVD aAhead+128(FP), R11
+	LSL $3, R11
+	ADD R2, R10
+	ADD R2, R10
+	MOVD depth+96(FP), R12
+	CMP $1, R12
 	BLT done5
 
 loop4:
 	FMOVQ 0(R9), F24
+	PRFM 512(R9), PLDL1KEEP
 	FMOVQ 16(R9), F25
 	FMOVQ 32(R9), F26
-	ADD R2<<3, R8, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	ADD R11, R10
 	VLD1R 0(R6), [V27.D2]
 	WORD $0x4e78cf60 // fmla v0.2d, v27.2d, v24.2d
 	WORD $0x4e79cf61 // fmla v1.2d, v27.2d, v25.2d
@@ -1497,8 +1462,8 @@ loop4:
 	ADD R3, R7
 	ADD R3, R8
 	ADD R4, R9
-	SUB $1, R10
-	CMP $1, R10
+	SUB $1, R12
+	CMP $1, R12
 	BGE loop4
 
 done5:
@@ -1586,7 +1551,7 @@ done5:
 	FMOVQ 32(R6), F25
 	WORD $0x4e77cf19 // fmla v25.2d, v24.2d, v23.2d
 	FMOVQ F25, 32(R6)
-	MOVD bTile+136(FP), R6
+	MOVD bTile+144(FP), R6
 	LSL $3, R6
 	ADD R6, R1
 	ADD $48, R0
@@ -1616,6 +1581,25 @@ loop6:
 	VEOR V13.B16, V13.B16, V13.B16
 	VEOR V14.B16, V14.B16, V14.B16
 	VEOR V15.B16, V15.B16, V15.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R6, R7
 	ADD R2, R7
@@ -1626,15 +1610,20 @@ loop6:
 	ADD R2, R8
 	ADD R2, R8
 	MOVD R1, R9
-	MOVD depth+96(FP), R10
-	CMP $1, R10
+	MOVD R8, R10
+	MOVD aAhead+128(FP), R11
+	LSL $3, R11
+	ADD R2, R10
+	ADD R2, R10
+	MOVD depth+96(FP), R12
+	CMP $1, R12
 	BLT done9
 
 loop8:
 	FMOVQ 0(R9), F16
 	FMOVQ 16(R9), F17
-	ADD R2<<3, R8, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	ADD R11, R10
 	VLD1R 0(R6), [V18.D2]
 	WORD $0x4e70ce40 // fmla v0.2d, v18.2d, v16.2d
 	WORD $0x4e71ce41 // fmla v1.2d, v18.2d, v17.2d
@@ -1668,8 +1657,8 @@ loop8:
 	ADD R3, R7
 	ADD R3, R8
 	ADD R4, R9
-	SUB $1, R10
-	CMP $1, R10
+	SUB $1, R12
+	CMP $1, R12
 	BGE loop8
 
 done9:
@@ -1753,6 +1742,25 @@ loop10:
 	VEOR V5.B16, V5.B16, V5.B16
 	VEOR V6.B16, V6.B16, V6.B16
 	VEOR V7.B16, V7.B16, V7.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R6, R7
 	ADD R2, R7
@@ -1763,14 +1771,19 @@ loop10:
 	ADD R2, R8
 	ADD R2, R8
 	MOVD R1, R9
-	MOVD depth+96(FP), R10
-	CMP $1, R10
+	MOVD R8, R10
+	MOVD aAhead+128(FP), R11
+	LSL $3, R11
+	ADD R2, R10
+	ADD R2, R10
+	MOVD depth+96(FP), R12
+	CMP $1, R12
 	BLT done13
 
 loop12:
 	FMOVQ 0(R9), F8
-	ADD R2<<3, R8, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	ADD R11, R10
 	VLD1R 0(R6), [V9.D2]
 	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
 	ADD R2<<0, R6, R15
@@ -1796,8 +1809,8 @@ loop12:
 	ADD R3, R7
 	ADD R3, R8
 	ADD R4, R9
-	SUB $1, R10
-	CMP $1, R10
+	SUB $1, R12
+	CMP $1, R12
 	BGE loop12
 
 done13:
@@ -1855,6 +1868,25 @@ done11:
 	VEOR V6.B16, V6.B16, V6.B16
 	VEOR V7.B16, V7.B16, V7.B16
 	VEOR V8.B16, V8.B16, V8.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R6, R7
 	ADD R2, R7
@@ -1865,14 +1897,19 @@ done11:
 	ADD R2, R8
 	ADD R2, R8
 	MOVD R1, R9
-	MOVD depth+96(FP), R10
-	CMP $1, R10
+	MOVD R8, R10
+	MOVD aAhead+128(FP), R11
+	LSL $3, R11
+	ADD R2, R10
+	ADD R2, R10
+	MOVD depth+96(FP), R12
+	CMP $1, R12
 	BLT done16
 
 loop15:
 	FMOVD 0(R9), F9
-	ADD R2<<3, R8, R15
-	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	ADD R11, R10
 	VLD1R 0(R6), [V10.D2]
 	WORD $0x4e69cd41 // fmla v1.2d, v10.2d, v9.2d
 	ADD R2<<0, R6, R15
@@ -1898,8 +1935,8 @@ loop15:
 	ADD R3, R7
 	ADD R3, R8
 	ADD R4, R9
-	SUB $1, R10
-	CMP $1, R10
+	SUB $1, R12
+	CMP $1, R12
 	BGE loop15
 
 done16:
@@ -1966,18 +2003,34 @@ loop18:
 	VEOR V9.B16, V9.B16, V9.B16
 	VEOR V10.B16, V10.B16, V10.B16
 	VEOR V11.B16, V11.B16, V11.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R6, R7
 	ADD R2, R7
 	ADD R2, R7
 	ADD R2, R7
 	MOVD R1, R8
-	MOVD depth+96(FP), R9
-	CMP $1, R9
+	MOVD R7, R9
+	MOVD aAhead+128(FP), R10
+	LSL $3, R10
+	ADD R2, R9
+	MOVD depth+96(FP), R11
+	CMP $1, R11
 	BLT done21
 
 loop20:
 	FMOVQ 0(R8), F12
+	PRFM 512(R8), PLDL1KEEP
 	FMOVQ 16(R8), F13
 	FMOVQ 32(R8), F14
 	VLD1R 0(R6), [V15.D2]
@@ -2001,8 +2054,8 @@ loop20:
 	ADD R3, R6
 	ADD R3, R7
 	ADD R4, R8
-	SUB $1, R9
-	CMP $1, R9
+	SUB $1, R11
+	CMP $1, R11
 	BGE loop20
 
 done21:
@@ -2050,7 +2103,7 @@ done21:
 	FMOVQ 32(R6), F13
 	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
 	FMOVQ F13, 32(R6)
-	MOVD bTile+136(FP), R6
+	MOVD bTile+144(FP), R6
 	LSL $3, R6
 	ADD R6, R1
 	ADD $48, R0
@@ -2072,14 +2125,29 @@ loop22:
 	VEOR V5.B16, V5.B16, V5.B16
 	VEOR V6.B16, V6.B16, V6.B16
 	VEOR V7.B16, V7.B16, V7.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R6, R7
 	ADD R2, R7
 	ADD R2, R7
 	ADD R2, R7
 	MOVD R1, R8
-	MOVD depth+96(FP), R9
-	CMP $1, R9
+	MOVD R7, R9
+	MOVD aAhead+128(FP), R10
+	LSL $3, R10
+	ADD R2, R9
+	MOVD depth+96(FP), R11
+	CMP $1, R11
 	BLT done25
 
 loop24:
@@ -2102,8 +2170,8 @@ loop24:
 	ADD R3, R6
 	ADD R3, R7
 	ADD R4, R8
-	SUB $1, R9
-	CMP $1, R9
+	SUB $1, R11
+	CMP $1, R11
 	BGE loop24
 
 done25:
@@ -2155,14 +2223,29 @@ loop26:
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
 	VEOR V3.B16, V3.B16, V3.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R6, R7
 	ADD R2, R7
 	ADD R2, R7
 	ADD R2, R7
 	MOVD R1, R8
-	MOVD depth+96(FP), R9
-	CMP $1, R9
+	MOVD R7, R9
+	MOVD aAhead+128(FP), R10
+	LSL $3, R10
+	ADD R2, R9
+	MOVD depth+96(FP), R11
+	CMP $1, R11
 	BLT done29
 
 loop28:
@@ -2180,8 +2263,8 @@ loop28:
 	ADD R3, R6
 	ADD R3, R7
 	ADD R4, R8
-	SUB $1, R9
-	CMP $1, R9
+	SUB $1, R11
+	CMP $1, R11
 	BGE loop28
 
 done29:
@@ -2219,14 +2302,29 @@ done27:
 	VEOR V2.B16, V2.B16, V2.B16
 	VEOR V3.B16, V3.B16, V3.B16
 	VEOR V4.B16, V4.B16, V4.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R6, R7
 	ADD R2, R7
 	ADD R2, R7
 	ADD R2, R7
 	MOVD R1, R8
-	MOVD depth+96(FP), R9
-	CMP $1, R9
+	MOVD R7, R9
+	MOVD aAhead+128(FP), R10
+	LSL $3, R10
+	ADD R2, R9
+	MOVD depth+96(FP), R11
+	CMP $1, R11
 	BLT done32
 
 loop31:
@@ -2244,8 +2342,8 @@ loop31:
 	ADD R3, R6
 	ADD R3, R7
 	ADD R4, R8
-	SUB $1, R9
-	CMP $1, R9
+	SUB $1, R11
+	CMP $1, R11
 	BGE loop31
 
 done32:
@@ -2290,14 +2388,27 @@ loop34:
 	VEOR V3.B16, V3.B16, V3.B16
 	VEOR V4.B16, V4.B16, V4.B16
 	VEOR V5.B16, V5.B16, V5.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R1, R7
-	MOVD depth+96(FP), R8
-	CMP $1, R8
+	MOVD R6, R8
+	MOVD aAhead+128(FP), R9
+	LSL $3, R9
+	ADD R2, R8
+	ADD R2, R8
+	MOVD depth+96(FP), R10
+	CMP $1, R10
 	BLT done37
 
 loop36:
 	FMOVQ 0(R7), F6
+	PRFM 512(R7), PLDL1KEEP
 	FMOVQ 16(R7), F7
 	FMOVQ 32(R7), F8
 	VLD1R 0(R6), [V9.D2]
@@ -2311,8 +2422,8 @@ loop36:
 	WORD $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
 	ADD R3, R6
 	ADD R4, R7
-	SUB $1, R8
-	CMP $1, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop36
 
 done37:
@@ -2340,7 +2451,7 @@ done37:
 	FMOVQ 32(R6), F7
 	WORD $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
 	FMOVQ F7, 32(R6)
-	MOVD bTile+136(FP), R6
+	MOVD bTile+144(FP), R6
 	LSL $3, R6
 	ADD R6, R1
 	ADD $48, R0
@@ -2358,10 +2469,22 @@ loop38:
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
 	VEOR V3.B16, V3.B16, V3.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R1, R7
-	MOVD depth+96(FP), R8
-	CMP $1, R8
+	MOVD R6, R8
+	MOVD aAhead+128(FP), R9
+	LSL $3, R9
+	ADD R2, R8
+	ADD R2, R8
+	MOVD depth+96(FP), R10
+	CMP $1, R10
 	BLT done41
 
 loop40:
@@ -2376,8 +2499,8 @@ loop40:
 	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
 	ADD R3, R6
 	ADD R4, R7
-	SUB $1, R8
-	CMP $1, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop40
 
 done41:
@@ -2413,10 +2536,22 @@ done39:
 loop42:
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R1, R7
-	MOVD depth+96(FP), R8
-	CMP $1, R8
+	MOVD R6, R8
+	MOVD aAhead+128(FP), R9
+	LSL $3, R9
+	ADD R2, R8
+	ADD R2, R8
+	MOVD depth+96(FP), R10
+	CMP $1, R10
 	BLT done45
 
 loop44:
@@ -2428,8 +2563,8 @@ loop44:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 	ADD R3, R6
 	ADD R4, R7
-	SUB $1, R8
-	CMP $1, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop44
 
 done45:
@@ -2457,10 +2592,22 @@ done43:
 	BLT done46
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R1, R7
-	MOVD depth+96(FP), R8
-	CMP $1, R8
+	MOVD R6, R8
+	MOVD aAhead+128(FP), R9
+	LSL $3, R9
+	ADD R2, R8
+	ADD R2, R8
+	MOVD depth+96(FP), R10
+	CMP $1, R10
 	BLT done48
 
 loop47:
@@ -2472,8 +2619,8 @@ loop47:
 	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 	ADD R3, R6
 	ADD R4, R7
-	SUB $1, R8
-	CMP $1, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop47
 
 done48:
@@ -2507,14 +2654,24 @@ loop50:
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R1, R7
-	MOVD depth+96(FP), R8
-	CMP $1, R8
+	MOVD R6, R8
+	MOVD aAhead+128(FP), R9
+	LSL $3, R9
+	ADD R2, R8
+	MOVD depth+96(FP), R10
+	CMP $1, R10
 	BLT done53
 
 loop52:
 	FMOVQ 0(R7), F3
+	PRFM 512(R7), PLDL1KEEP
 	FMOVQ 16(R7), F4
 	FMOVQ 32(R7), F5
 	VLD1R 0(R6), [V6.D2]
@@ -2523,8 +2680,8 @@ loop52:
 	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
 	ADD R3, R6
 	ADD R4, R7
-	SUB $1, R8
-	CMP $1, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop52
 
 done53:
@@ -2542,7 +2699,7 @@ done53:
 	FMOVQ 32(R6), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	FMOVQ F4, 32(R6)
-	MOVD bTile+136(FP), R6
+	MOVD bTile+144(FP), R6
 	LSL $3, R6
 	ADD R6, R1
 	ADD $48, R0
@@ -2558,10 +2715,19 @@ done51:
 loop54:
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R1, R7
-	MOVD depth+96(FP), R8
-	CMP $1, R8
+	MOVD R6, R8
+	MOVD aAhead+128(FP), R9
+	LSL $3, R9
+	ADD R2, R8
+	MOVD depth+96(FP), R10
+	CMP $1, R10
 	BLT done57
 
 loop56:
@@ -2572,8 +2738,8 @@ loop56:
 	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
 	ADD R3, R6
 	ADD R4, R7
-	SUB $1, R8
-	CMP $1, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop56
 
 done57:
@@ -2601,10 +2767,19 @@ done55:
 
 loop58:
 	VEOR V0.B16, V0.B16, V0.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R1, R7
-	MOVD depth+96(FP), R8
-	CMP $1, R8
+	MOVD R6, R8
+	MOVD aAhead+128(FP), R9
+	LSL $3, R9
+	ADD R2, R8
+	MOVD depth+96(FP), R10
+	CMP $1, R10
 	BLT done61
 
 loop60:
@@ -2613,8 +2788,8 @@ loop60:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	ADD R3, R6
 	ADD R4, R7
-	SUB $1, R8
-	CMP $1, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop60
 
 done61:
@@ -2637,10 +2812,19 @@ done59:
 	CMP $1, R5
 	BLT done62
 	VEOR V1.B16, V1.B16, V1.B16
+	MOVD R0, R6
+	MOVD cRow+104(FP), R7
+	LSL $3, R7
+	PRFM 0(R6), PLDL2KEEP
+	ADD R7, R6
 	MOVD a_base+24(FP), R6
 	MOVD R1, R7
-	MOVD depth+96(FP), R8
-	CMP $1, R8
+	MOVD R6, R8
+	MOVD aAhead+128(FP), R9
+	LSL $3, R9
+	ADD R2, R8
+	MOVD depth+96(FP), R10
+	CMP $1, R10
 	BLT done64
 
 loop63:
@@ -2649,8 +2833,8 @@ loop63:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 	ADD R3, R6
 	ADD R4, R7
-	SUB $1, R8
-	CMP $1, R8
+	SUB $1, R10
+	CMP $1, R10
 	BGE loop63
 
 done64:

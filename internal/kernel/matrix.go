@@ -30,8 +30,8 @@ func (a Matrix) Block(i, j, rows, cols int) Matrix {
 // mustHold panics unless A has at least that many rows and columns, all within Data. It is what
 // keeps the assembly inside the caller's memory.
 func (a Matrix) mustHold(rows, cols int) {
-	if rows < 0 || cols < 0 || rows > a.Rows || cols > a.Cols || a.Stride < 0 ||
-		rows > 0 && cols > 0 && (rows-1)*a.Stride+cols > len(a.Data) {
+	if rows < 0 || cols < 0 || rows > a.Rows || cols > a.Cols ||
+		rows > 0 && cols > 0 && (a.Stride < cols || (rows-1)*a.Stride+cols > len(a.Data)) {
 		panic("kernel: matrix too small for the operation")
 	}
 }

@@ -10,7 +10,7 @@ import (
 func TestMatrixKernelsMatchTwins(t *testing.T) {
 	eachSet(t, func(t *testing.T) {
 		for _, n := range []int{0, 1, 3, 4, 9, 37} {
-			for _, d := range []int{0, 1, 2, 3, 4, 7, 8, 9, 16, 31, 50, 120, 191} {
+			for _, d := range []int{0, 1, 2, 3, 4, 7, 8, 9, 16, 31, 50, 120, 191, 279} {
 				for name, call := range map[string]func(*arena){
 					"MulVec":        func(a *arena) { MulVec(a.vector(n), a.matrix(n, d), a.vector(d)) },
 					"MulVecSquares": func(a *arena) { MulVecSquares(a.vector(n), a.vector(n), a.matrix(n, d), a.vector(d)) },
@@ -65,7 +65,10 @@ func addByDefinition(c, a, b Matrix, depth int, flipA, flipB bool) {
 }
 
 func TestProductsMatchTheDefinition(t *testing.T) {
-	shapes := [][3]int{{0, 3, 3}, {3, 0, 3}, {3, 3, 0}, {1, 1, 1}, {4, 35, 70}, {35, 263, 5}, {39, 29, 259}, {263, 2, 3}}
+	shapes := [][3]int{
+		{0, 3, 3}, {3, 0, 3}, {3, 3, 0}, {1, 1, 1}, {4, 35, 70}, {35, 263, 5}, {39, 29, 259}, {263, 2, 3},
+		{171, 35, 259}, {11, 19, 131}, {33, 5, 2600}, {33, 2, 10300},
+	}
 	for n := 1; n <= 50; n++ {
 		shapes = append(shapes, [3]int{15, n, 3}, [3]int{n, 47, 2})
 	}

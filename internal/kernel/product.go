@@ -37,7 +37,7 @@ func AddAtA(c Matrix, alpha float64, a Matrix) {
 
 // product is C += alpha·A·B, with A of size rows × depth and B of size depth × cols after any
 // transposes. It is blocked after Goto and van de Geijn 2008: a block of B is packed into tiles
-// that stay in the second-level cache while strips of A pass over them. A is read where it lies.
+// that stay in the second-level cache while strips of A pass over them.
 type product struct {
 	c, a, b           Matrix
 	alpha             float64
@@ -47,15 +47,18 @@ type product struct {
 }
 
 const (
-	blockDepth, blockCols = 256, 240 // a packed block; every tileWidth divides blockCols
+	blockDepth, blockCols = 256, 240 // a packed block of B; every tileWidth divides blockCols
+	bandRows              = 40       // a packed band of a transposed A; every tileHeight divides it
 
 	fewRows     = 32 // up to here, packing B costs more than it saves
 	directDepth = 32 // rows of an unpacked B that are walked side by side
-	veryFewRows = 4  // up to here, so does transposing it
 )
 
 // packed is large enough to be allocated on a page boundary, so its tiles start on cache lines.
-type packed [blockDepth * blockCols]float64
+type packed struct {
+	a [blockDepth * bandRows]float64
+	b [blockDepth * blockCols]float64
+}
 
 var buffers = sync.Pool{New: func() any { return new(packed) }}
 
@@ -65,9 +68,9 @@ func (p *product) add() {
 	p.b.mustHold(flipped(p.flipB, p.depth, p.cols))
 	switch {
 	case p.rows == 0 || p.cols == 0 || p.depth == 0:
-	case p.flipB && p.rows <= veryFewRows:
+	case p.flipB && (p.rows <= 4 || p.rows <= 16 && p.depth >= 128): // not worth transposing B
 		p.addByRows()
-	case !p.flipB && (p.rows <= fewRows || p.b.Stride <= sets[active].tileWidth):
+	case !p.flipB && (p.rows <= fewRows || p.flipA && p.cols <= fewRows):
 		p.addDirect()
 	default:
 		p.addPacked()
@@ -98,17 +101,21 @@ func (p *product) addDirect() {
 		p.addBlock(block{
 			data: p.b.Data[k*p.b.Stride:], top: k, depth: min(directDepth, p.depth-k), cols: p.cols,
 			rowStep: p.b.Stride, tileStep: sets[active].tileWidth,
-		})
+		}, nil)
 	}
 }
 
 func (p *product) addPacked() {
 	buffer, width := buffers.Get().(*packed), sets[active].tileWidth
-	for k := 0; k < p.depth; k += blockDepth {
-		depth := min(blockDepth, p.depth-k)
+	deepest := blockDepth
+	if p.cols <= width && !p.flipA {
+		deepest = len(buffer.b) / width // a narrow B leaves room to read whole rows of A
+	}
+	for k := 0; k < p.depth; k += deepest {
+		depth := min(deepest, p.depth-k)
 		for left := 0; left < p.cols; left += blockCols {
 			b := block{
-				data: buffer[:], top: k, left: left, depth: depth, cols: min(blockCols, p.cols-left),
+				data: buffer.b[:], top: k, left: left, depth: depth, cols: min(blockCols, p.cols-left),
 				rowStep: width, tileStep: depth * width,
 			}
 			if p.flipB {
@@ -116,27 +123,46 @@ func (p *product) addPacked() {
 			} else {
 				b.pack(p.b)
 			}
-			p.addBlock(b)
+			p.addBlock(b, buffer)
 		}
 	}
 	buffers.Put(buffer)
 }
 
-// addBlock adds the part of the product that involves one block of B.
-func (p *product) addBlock(b block) {
-	aRow, aCol := flipped(p.flipA, p.a.Stride, 1)
-	i := 0
+// addBlock adds the part of the product that involves one block of B. A is read where it lies,
+// unless it is transposed, with long steps from one k to the next, and there is a buffer for it.
+func (p *product) addBlock(b block, buffer *packed) {
+	top := 0
 	if p.lower {
-		i = b.left
+		top = b.left
 	}
-	for i < p.rows {
-		height := min(sets[active].tileHeight, 1<<(bits.Len(uint(p.rows-i))-1))
+	if !p.flipA || buffer == nil || p.a.Stride <= 4*bandRows {
+		aRow, aCol := flipped(p.flipA, p.a.Stride, 1)
+		p.addBand(top, p.rows, p.a.Data[top*aRow+b.top*aCol:], p.a.Stride, &b)
+		return
+	}
+	for ; top < p.rows; top += bandRows {
+		band := block{data: buffer.a[:], top: b.top, left: top, depth: b.depth, cols: min(bandRows, p.rows-top), rowStep: bandRows}
+		band.pack(p.a)
+		p.addBand(top, top+band.cols, band.data, bandRows, &b)
+	}
+}
+
+// addBand is addBlock for C's rows from top to end, whose part of A starts at a[0].
+func (p *product) addBand(top, end int, a []float64, stride int, b *block) {
+	aRow, aCol := flipped(p.flipA, stride, 1)
+	aAhead := aCol
+	if !p.flipA && b.depth == stride {
+		aAhead = sets[active].tileHeight // the next strip is one stretch of memory
+	}
+	for i := top; i < end; {
+		height := min(sets[active].tileHeight, 1<<(bits.Len(uint(end-i))-1))
 		cols := b.cols
 		if p.lower {
 			cols = min(cols, i+height-b.left)
 		}
-		addStrip(p.c.Data[i*p.c.Stride+b.left:], p.a.Data[i*aRow+b.top*aCol:], b.data, p.alpha,
-			height, cols, b.depth, p.c.Stride, aRow, aCol, b.rowStep, b.tileStep)
+		addStrip(p.c.Data[i*p.c.Stride+b.left:], a[(i-top)*aRow:], b.data, p.alpha,
+			height, cols, b.depth, p.c.Stride, aRow, aCol, aAhead, b.rowStep, b.tileStep)
 		i += height
 	}
 }

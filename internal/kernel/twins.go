@@ -114,31 +114,45 @@ func addRowsGo(dst, a, c []float64, stride int) {
 // tileHeight. With w its tileWidth, the entries are
 //
 //	C(i, j) = c[i·cRow + j],  A(i, k) = a[i·aRow + k·aCol],  B(k, j) = b[k·bRow + ⌊j/w⌋·bTile + j mod w].
-func addStripGo(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, bRow, bTile int) {
-	width := sets[setGo].tileWidth
-	for left := 0; left < cols; left += width {
-		tile, n := b[left/width*bTile:], min(width, cols-left)
+//
+// The assembly also prefetches the next strip of A, advancing by the unnamed argument for each k.
+func addStripGo(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, _, bRow, bTile int) {
+	width, last := sets[setGo].tileWidth, height-1
+	for j := 0; j < cols; j += 4 {
+		n, columns := min(4, cols-j), b[j/width*bTile+j%width:]
+		var sums [2][4]float64
+		if n == 4 {
+			sums = tileSums(a, a[last*aRow:], columns, depth, aCol, bRow)
+		}
 		for i := range height {
-			addTileRow(c[i*cRow+left:][:n], a[i*aRow:], tile, alpha, depth, aCol, bRow)
+			for column := range n {
+				if n < 4 {
+					sums[i][column] = stridedDot(a[i*aRow:], columns[column:], depth, aCol, bRow)
+				}
+				c[i*cRow+j+column] += alpha * sums[i][column]
+			}
 		}
 	}
 }
 
-// addTileRow adds alpha·Σₖ a[k·aCol]·b[k·bRow + j] to each c[j], four at a time.
-func addTileRow(c, a, b []float64, alpha float64, depth, aCol, bRow int) {
-	for ; len(c) >= 4; c, b = c[4:], b[4:] {
-		var s0, s1, s2, s3 float64
-		for k := range depth {
-			factor, row := a[k*aCol], b[k*bRow:k*bRow+4]
-			s0, s1, s2, s3 = s0+factor*row[0], s1+factor*row[1], s2+factor*row[2], s3+factor*row[3]
-		}
-		c[0], c[1], c[2], c[3] = c[0]+alpha*s0, c[1]+alpha*s1, c[2]+alpha*s2, c[3]+alpha*s3
+// tileSums returns the stridedDot of each of two rows with each of b's first four columns.
+func tileSums(upper, lower, b []float64, depth, aCol, bRow int) [2][4]float64 {
+	var s0, s1, s2, s3, t0, t1, t2, t3 float64
+	lower = lower[:(depth-1)*aCol+1]
+	upper = upper[:len(lower)]
+	for i, k := 0, 0; i < len(lower); i, k = i+aCol, k+bRow {
+		u, l, row := upper[i], lower[i], b[k:k+4:k+4]
+		s0, t0 = s0+u*row[0], t0+l*row[0]
+		s1, t1 = s1+u*row[1], t1+l*row[1]
+		s2, t2 = s2+u*row[2], t2+l*row[2]
+		s3, t3 = s3+u*row[3], t3+l*row[3]
 	}
-	for j := range c {
-		var sum float64
-		for k := range depth {
-			sum += a[k*aCol] * b[k*bRow+j]
-		}
-		c[j] += alpha * sum
+	return [2][4]float64{{s0, s1, s2, s3}, {t0, t1, t2, t3}}
+}
+
+func stridedDot(a, b []float64, depth, aCol, bRow int) (sum float64) {
+	for k := range depth {
+		sum += a[k*aCol] * b[k*bRow]
 	}
+	return sum
 }

@@ -56,7 +56,7 @@ type machine interface {
 	load(dst vec, at address, partial bool)
 	store(at address, src vec, partial bool)
 	broadcast(dst vec, at address)
-	prefetch(at address)
+	prefetch(at address, level int) // into the first- or second-level cache
 
 	zero(dst vec)
 	move(dst, src vec)

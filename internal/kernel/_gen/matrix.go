@@ -3,8 +3,9 @@ package main
 import "fmt"
 
 const (
-	cacheLine   = 64 // bytes
-	tileVectors = 3  // the width of the product's register tile
+	cacheLine   = 64  // bytes
+	fetchAhead  = 512 // bytes
+	tileVectors = 3   // the width of the product's register tile
 )
 
 func mulVec(p *program)        { rowProducts(p, "dst") }
@@ -27,7 +28,7 @@ func rowProducts(p *program, outputs ...string) {
 				group[i] = p.clone(next)
 				p.addWord(next, stride)
 			}
-			sumRows(p, sums, group, stride)
+			p.scope(func() { sumRows(p, sums, group) })
 			for i, dst := range dsts {
 				p.storeSums(address{base: dst}, sums[i*height:][:height], p.newVec())
 				p.addConst(dst, height*floatSize)
@@ -37,15 +38,12 @@ func rowProducts(p *program, outputs ...string) {
 }
 
 // sumRows adds each row times x to its sum, and its squares to any sums that follow.
-func sumRows(p *program, sums []vec, rows []word, stride word) {
+func sumRows(p *program, sums []vec, rows []word) {
 	x := p.baseArg("x")
 	p.each(p.lenArg("x"), append([]word{x}, rows...), 2, func(_ int, s span) {
 		weights, entries := p.read(x, s), p.newVec()
 		for i, row := range rows {
 			p.load(entries, s.from(row), s.partial)
-			if s.offset%cacheLine == 0 {
-				p.prefetch(address{row, stride, 4, s.offset})
-			}
 			p.apply(mulAdd, sums[i], entries, weights)
 			if len(sums) > len(rows) {
 				p.apply(mulAdd, sums[len(rows)+i], entries, entries)
@@ -93,6 +91,7 @@ func addStrip(p *program) {
 		p.scope(func() { p.jumpIfBelow(p.intArg("height"), height, lower) })
 		p.sweep(cols, []word{s.c}, []int{tileVectors, 2, 1}, func(group []span) {
 			sums := p.zeros(height * len(group))
+			p.scope(func() { s.prefetchC(p, height, group) })
 			p.scope(func() { s.multiply(p, sums, group) })
 			p.scope(func() { s.addTo(p, sums, group) })
 			if len(group) == tileVectors {
@@ -103,6 +102,17 @@ func addStrip(p *program) {
 		})
 		p.end()
 		p.label(lower)
+	}
+}
+
+// prefetchC asks for a tile of C, which then arrives while the tile's sums are formed.
+func (s strip) prefetchC(p *program, height int, group []span) {
+	row, cRow := p.clone(s.c), p.strideArg("cRow")
+	for range height {
+		for offset := 0; offset < len(group)*p.lanes*floatSize; offset += cacheLine {
+			p.prefetch(address{base: row, offset: offset}, 2)
+		}
+		p.addWord(row, cRow)
 	}
 }
 
@@ -117,14 +127,21 @@ func (s strip) multiply(p *program, sums []vec, group []span) {
 		}
 		thirds = append(thirds, row)
 	}
-	b := p.clone(s.b)
+	b, next, ahead := p.clone(s.b), p.clone(thirds[len(thirds)-1]), p.strideArg("aAhead")
+	for range height - 3*(len(thirds)-1) {
+		p.addWord(next, s.aRow) // to the strip below
+	}
 	p.countDown(p.intArg("depth"), 1, func() {
 		row := make([]vec, len(group))
 		for j, span := range group {
 			row[j] = p.read(b, span)
+			if len(group) == tileVectors && span.offset%cacheLine == 0 {
+				p.prefetch(address{base: b, offset: span.offset + fetchAhead}, 1)
+			}
 		}
 		if height == p.tileHeight {
-			p.prefetch(address{base: thirds[len(thirds)-1], index: s.aRow, scale: 8})
+			p.prefetch(address{base: next}, 2)
+			p.addWord(next, ahead)
 		}
 		factor := p.newVec()
 		for i := range height {

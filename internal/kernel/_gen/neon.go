@@ -102,10 +102,13 @@ func (m *neon) broadcast(dst vec, at address) {
 	m.emit("VLD1R %s, [V%d.D2]", m.memory(at), dst)
 }
 
-func (m *neon) prefetch(at address) { m.emit("PRFM %s, PLDL2KEEP", m.memory(at)) }
-func (m *neon) zero(dst vec)        { m.emit("VEOR V%d.B16, V%[1]d.B16, V%[1]d.B16", dst) }
-func (m *neon) move(dst, src vec)   { m.emit("VMOV V%d.B16, V%d.B16", src, dst) }
-func (m *neon) toExponent(v vec)    { m.emit("VSHL $52, V%d.D2, V%[1]d.D2", v) }
+func (m *neon) prefetch(at address, level int) {
+	m.emit("PRFM %s, PLDL%dKEEP", m.memory(at), level)
+}
+
+func (m *neon) zero(dst vec)      { m.emit("VEOR V%d.B16, V%[1]d.B16, V%[1]d.B16", dst) }
+func (m *neon) move(dst, src vec) { m.emit("VMOV V%d.B16, V%d.B16", src, dst) }
+func (m *neon) toExponent(v vec)  { m.emit("VSHL $52, V%d.D2, V%[1]d.D2", v) }
 
 // encoding is an instruction on three vectors of two doubles, with its register fields clear.
 // Go's assembler has no names for most of them.

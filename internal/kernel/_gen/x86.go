@@ -125,10 +125,13 @@ func (m *x86) store(at address, src vec, partial bool) {
 }
 
 func (m *x86) broadcast(dst vec, at address) { VBROADCASTSD(memory(at), m.full(dst)) }
-func (*x86) prefetch(at address)             { PREFETCHT1(memory(at)) }
 func (m *x86) zero(dst vec)                  { VXORPD(m.full(dst), m.full(dst), m.full(dst)) }
 func (m *x86) move(dst, src vec)             { VMOVAPD(m.full(src), m.full(dst)) }
 func (m *x86) toExponent(v vec)              { VPSLLQ(U8(52), m.full(v), m.full(v)) }
+
+func (*x86) prefetch(at address, level int) {
+	map[int]func(Op){1: PREFETCHT0, 2: PREFETCHT1}[level](memory(at))
+}
 
 var x86Operations = map[operation]func(...Op){
 	add: VADDPD, sub: VSUBPD, mul: VMULPD, div: VDIVPD,
