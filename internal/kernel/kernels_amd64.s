@@ -1458,70 +1458,70 @@ loop2:
 	PREFETCHT1 64(R8)
 	PREFETCHT1 128(R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       R8, R9
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
 	ADDQ       CX, R9
 	ADDQ       CX, R9
 	ADDQ       CX, R9
-	MOVQ       R9, R10
-	ADDQ       CX, R10
-	ADDQ       CX, R10
-	ADDQ       CX, R10
-	MOVQ       BX, R11
-	MOVQ       R10, R12
-	MOVQ       aAhead+128(FP), R13
-	SHLQ       $0x03, R13
-	ADDQ       CX, R12
-	ADDQ       CX, R12
+	MOVQ       R9, R12
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       R9, R13
+	ADDQ       CX, R9
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R14
 	CMPQ       R14, $+1
 	JL         done5
 
 loop4:
-	VMOVUPD      (R11), Z24
-	PREFETCHT0   512(R11)
-	VMOVUPD      64(R11), Z25
-	PREFETCHT0   576(R11)
-	VMOVUPD      128(R11), Z26
-	PREFETCHT0   640(R11)
-	PREFETCHT1   (R12)
-	ADDQ         R13, R12
-	VBROADCASTSD (R8), Z27
+	VMOVUPD      (R8), Z24
+	PREFETCHT0   512(R8)
+	VMOVUPD      64(R8), Z25
+	PREFETCHT0   576(R8)
+	VMOVUPD      128(R8), Z26
+	PREFETCHT0   640(R8)
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
+	VBROADCASTSD (R11), Z27
 	VFMADD231PD  Z24, Z27, Z0
 	VFMADD231PD  Z25, Z27, Z1
 	VFMADD231PD  Z26, Z27, Z2
-	VBROADCASTSD (R8)(CX*1), Z27
+	VBROADCASTSD (R11)(CX*1), Z27
 	VFMADD231PD  Z24, Z27, Z3
 	VFMADD231PD  Z25, Z27, Z4
 	VFMADD231PD  Z26, Z27, Z5
-	VBROADCASTSD (R8)(CX*2), Z27
+	VBROADCASTSD (R11)(CX*2), Z27
 	VFMADD231PD  Z24, Z27, Z6
 	VFMADD231PD  Z25, Z27, Z7
 	VFMADD231PD  Z26, Z27, Z8
-	VBROADCASTSD (R9), Z27
+	VBROADCASTSD (R12), Z27
 	VFMADD231PD  Z24, Z27, Z9
 	VFMADD231PD  Z25, Z27, Z10
 	VFMADD231PD  Z26, Z27, Z11
-	VBROADCASTSD (R9)(CX*1), Z27
+	VBROADCASTSD (R12)(CX*1), Z27
 	VFMADD231PD  Z24, Z27, Z12
 	VFMADD231PD  Z25, Z27, Z13
 	VFMADD231PD  Z26, Z27, Z14
-	VBROADCASTSD (R9)(CX*2), Z27
+	VBROADCASTSD (R12)(CX*2), Z27
 	VFMADD231PD  Z24, Z27, Z15
 	VFMADD231PD  Z25, Z27, Z16
 	VFMADD231PD  Z26, Z27, Z17
-	VBROADCASTSD (R10), Z27
+	VBROADCASTSD (R13), Z27
 	VFMADD231PD  Z24, Z27, Z18
 	VFMADD231PD  Z25, Z27, Z19
 	VFMADD231PD  Z26, Z27, Z20
-	VBROADCASTSD (R10)(CX*1), Z27
+	VBROADCASTSD (R13)(CX*1), Z27
 	VFMADD231PD  Z24, Z27, Z21
 	VFMADD231PD  Z25, Z27, Z22
 	VFMADD231PD  Z26, Z27, Z23
-	ADDQ         DX, R8
-	ADDQ         DX, R9
-	ADDQ         DX, R10
-	ADDQ         SI, R11
+	ADDQ         DX, R11
+	ADDQ         DX, R12
+	ADDQ         DX, R13
+	ADDQ         SI, R8
 	ADDQ         $-1, R14
 	CMPQ         R14, $+1
 	JGE          loop4
@@ -1667,58 +1667,58 @@ loop6:
 	PREFETCHT1 (R8)
 	PREFETCHT1 64(R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       R8, R9
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
 	ADDQ       CX, R9
 	ADDQ       CX, R9
 	ADDQ       CX, R9
-	MOVQ       R9, R10
-	ADDQ       CX, R10
-	ADDQ       CX, R10
-	ADDQ       CX, R10
-	MOVQ       BX, R11
-	MOVQ       R10, R12
-	MOVQ       aAhead+128(FP), R13
-	SHLQ       $0x03, R13
-	ADDQ       CX, R12
-	ADDQ       CX, R12
+	MOVQ       R9, R12
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       R9, R13
+	ADDQ       CX, R9
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R14
 	CMPQ       R14, $+1
 	JL         done9
 
 loop8:
-	VMOVUPD      (R11), Z16
-	VMOVUPD      64(R11), Z17
-	PREFETCHT1   (R12)
-	ADDQ         R13, R12
-	VBROADCASTSD (R8), Z18
+	VMOVUPD      (R8), Z16
+	VMOVUPD      64(R8), Z17
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
+	VBROADCASTSD (R11), Z18
 	VFMADD231PD  Z16, Z18, Z0
 	VFMADD231PD  Z17, Z18, Z1
-	VBROADCASTSD (R8)(CX*1), Z18
+	VBROADCASTSD (R11)(CX*1), Z18
 	VFMADD231PD  Z16, Z18, Z2
 	VFMADD231PD  Z17, Z18, Z3
-	VBROADCASTSD (R8)(CX*2), Z18
+	VBROADCASTSD (R11)(CX*2), Z18
 	VFMADD231PD  Z16, Z18, Z4
 	VFMADD231PD  Z17, Z18, Z5
-	VBROADCASTSD (R9), Z18
+	VBROADCASTSD (R12), Z18
 	VFMADD231PD  Z16, Z18, Z6
 	VFMADD231PD  Z17, Z18, Z7
-	VBROADCASTSD (R9)(CX*1), Z18
+	VBROADCASTSD (R12)(CX*1), Z18
 	VFMADD231PD  Z16, Z18, Z8
 	VFMADD231PD  Z17, Z18, Z9
-	VBROADCASTSD (R9)(CX*2), Z18
+	VBROADCASTSD (R12)(CX*2), Z18
 	VFMADD231PD  Z16, Z18, Z10
 	VFMADD231PD  Z17, Z18, Z11
-	VBROADCASTSD (R10), Z18
+	VBROADCASTSD (R13), Z18
 	VFMADD231PD  Z16, Z18, Z12
 	VFMADD231PD  Z17, Z18, Z13
-	VBROADCASTSD (R10)(CX*1), Z18
+	VBROADCASTSD (R13)(CX*1), Z18
 	VFMADD231PD  Z16, Z18, Z14
 	VFMADD231PD  Z17, Z18, Z15
-	ADDQ         DX, R8
-	ADDQ         DX, R9
-	ADDQ         DX, R10
-	ADDQ         SI, R11
+	ADDQ         DX, R11
+	ADDQ         DX, R12
+	ADDQ         DX, R13
+	ADDQ         SI, R8
 	ADDQ         $-1, R14
 	CMPQ         R14, $+1
 	JGE          loop8
@@ -1822,49 +1822,49 @@ loop10:
 	ADDQ       R9, R8
 	PREFETCHT1 (R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       R8, R9
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
 	ADDQ       CX, R9
 	ADDQ       CX, R9
 	ADDQ       CX, R9
-	MOVQ       R9, R10
-	ADDQ       CX, R10
-	ADDQ       CX, R10
-	ADDQ       CX, R10
-	MOVQ       BX, R11
-	MOVQ       R10, R12
-	MOVQ       aAhead+128(FP), R13
-	SHLQ       $0x03, R13
-	ADDQ       CX, R12
-	ADDQ       CX, R12
+	MOVQ       R9, R12
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       R9, R13
+	ADDQ       CX, R9
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R14
 	CMPQ       R14, $+1
 	JL         done13
 
 loop12:
-	VMOVUPD      (R11), Z8
-	PREFETCHT1   (R12)
-	ADDQ         R13, R12
-	VBROADCASTSD (R8), Z9
+	VMOVUPD      (R8), Z8
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
+	VBROADCASTSD (R11), Z9
 	VFMADD231PD  Z8, Z9, Z0
-	VBROADCASTSD (R8)(CX*1), Z9
+	VBROADCASTSD (R11)(CX*1), Z9
 	VFMADD231PD  Z8, Z9, Z1
-	VBROADCASTSD (R8)(CX*2), Z9
+	VBROADCASTSD (R11)(CX*2), Z9
 	VFMADD231PD  Z8, Z9, Z2
-	VBROADCASTSD (R9), Z9
+	VBROADCASTSD (R12), Z9
 	VFMADD231PD  Z8, Z9, Z3
-	VBROADCASTSD (R9)(CX*1), Z9
+	VBROADCASTSD (R12)(CX*1), Z9
 	VFMADD231PD  Z8, Z9, Z4
-	VBROADCASTSD (R9)(CX*2), Z9
+	VBROADCASTSD (R12)(CX*2), Z9
 	VFMADD231PD  Z8, Z9, Z5
-	VBROADCASTSD (R10), Z9
+	VBROADCASTSD (R13), Z9
 	VFMADD231PD  Z8, Z9, Z6
-	VBROADCASTSD (R10)(CX*1), Z9
+	VBROADCASTSD (R13)(CX*1), Z9
 	VFMADD231PD  Z8, Z9, Z7
-	ADDQ         DX, R8
-	ADDQ         DX, R9
-	ADDQ         DX, R10
-	ADDQ         SI, R11
+	ADDQ         DX, R11
+	ADDQ         DX, R12
+	ADDQ         DX, R13
+	ADDQ         SI, R8
 	ADDQ         $-1, R14
 	CMPQ         R14, $+1
 	JGE          loop12
@@ -1944,49 +1944,49 @@ done11:
 	ADDQ         R9, R8
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
-	MOVQ         a_base+24(FP), R8
-	MOVQ         R8, R9
+	MOVQ         BX, R8
+	MOVQ         a_base+24(FP), R9
+	MOVQ         aAhead+128(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         R9, R11
 	ADDQ         CX, R9
 	ADDQ         CX, R9
 	ADDQ         CX, R9
-	MOVQ         R9, R10
-	ADDQ         CX, R10
-	ADDQ         CX, R10
-	ADDQ         CX, R10
-	MOVQ         BX, R11
-	MOVQ         R10, R12
-	MOVQ         aAhead+128(FP), R13
-	SHLQ         $0x03, R13
-	ADDQ         CX, R12
-	ADDQ         CX, R12
+	MOVQ         R9, R12
+	ADDQ         CX, R9
+	ADDQ         CX, R9
+	ADDQ         CX, R9
+	MOVQ         R9, R13
+	ADDQ         CX, R9
+	ADDQ         CX, R9
 	MOVQ         depth+96(FP), R14
 	CMPQ         R14, $+1
 	JL           done16
 
 loop15:
-	VMOVUPD.Z    (R11), K1, Z9
-	PREFETCHT1   (R12)
-	ADDQ         R13, R12
-	VBROADCASTSD (R8), Z10
+	VMOVUPD.Z    (R8), K1, Z9
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
+	VBROADCASTSD (R11), Z10
 	VFMADD231PD  Z9, Z10, Z1
-	VBROADCASTSD (R8)(CX*1), Z10
+	VBROADCASTSD (R11)(CX*1), Z10
 	VFMADD231PD  Z9, Z10, Z2
-	VBROADCASTSD (R8)(CX*2), Z10
+	VBROADCASTSD (R11)(CX*2), Z10
 	VFMADD231PD  Z9, Z10, Z3
-	VBROADCASTSD (R9), Z10
+	VBROADCASTSD (R12), Z10
 	VFMADD231PD  Z9, Z10, Z4
-	VBROADCASTSD (R9)(CX*1), Z10
+	VBROADCASTSD (R12)(CX*1), Z10
 	VFMADD231PD  Z9, Z10, Z5
-	VBROADCASTSD (R9)(CX*2), Z10
+	VBROADCASTSD (R12)(CX*2), Z10
 	VFMADD231PD  Z9, Z10, Z6
-	VBROADCASTSD (R10), Z10
+	VBROADCASTSD (R13), Z10
 	VFMADD231PD  Z9, Z10, Z7
-	VBROADCASTSD (R10)(CX*1), Z10
+	VBROADCASTSD (R13)(CX*1), Z10
 	VFMADD231PD  Z9, Z10, Z8
-	ADDQ         DX, R8
-	ADDQ         DX, R9
-	ADDQ         DX, R10
-	ADDQ         SI, R11
+	ADDQ         DX, R11
+	ADDQ         DX, R12
+	ADDQ         DX, R13
+	ADDQ         SI, R8
 	ADDQ         $-1, R14
 	CMPQ         R14, $+1
 	JGE          loop15
@@ -2075,46 +2075,46 @@ loop18:
 	PREFETCHT1 64(R8)
 	PREFETCHT1 128(R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       R8, R9
-	ADDQ       CX, R9
-	ADDQ       CX, R9
-	ADDQ       CX, R9
-	MOVQ       BX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
 	MOVQ       R9, R11
-	MOVQ       aAhead+128(FP), R12
-	SHLQ       $0x03, R12
-	ADDQ       CX, R11
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       R9, R12
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R13
 	CMPQ       R13, $+1
 	JL         done21
 
 loop20:
-	VMOVUPD      (R10), Z12
-	PREFETCHT0   512(R10)
-	VMOVUPD      64(R10), Z13
-	PREFETCHT0   576(R10)
-	VMOVUPD      128(R10), Z14
-	PREFETCHT0   640(R10)
-	VBROADCASTSD (R8), Z15
+	VMOVUPD      (R8), Z12
+	PREFETCHT0   512(R8)
+	VMOVUPD      64(R8), Z13
+	PREFETCHT0   576(R8)
+	VMOVUPD      128(R8), Z14
+	PREFETCHT0   640(R8)
+	VBROADCASTSD (R11), Z15
 	VFMADD231PD  Z12, Z15, Z0
 	VFMADD231PD  Z13, Z15, Z1
 	VFMADD231PD  Z14, Z15, Z2
-	VBROADCASTSD (R8)(CX*1), Z15
+	VBROADCASTSD (R11)(CX*1), Z15
 	VFMADD231PD  Z12, Z15, Z3
 	VFMADD231PD  Z13, Z15, Z4
 	VFMADD231PD  Z14, Z15, Z5
-	VBROADCASTSD (R8)(CX*2), Z15
+	VBROADCASTSD (R11)(CX*2), Z15
 	VFMADD231PD  Z12, Z15, Z6
 	VFMADD231PD  Z13, Z15, Z7
 	VFMADD231PD  Z14, Z15, Z8
-	VBROADCASTSD (R9), Z15
+	VBROADCASTSD (R12), Z15
 	VFMADD231PD  Z12, Z15, Z9
 	VFMADD231PD  Z13, Z15, Z10
 	VFMADD231PD  Z14, Z15, Z11
-	ADDQ         DX, R8
-	ADDQ         DX, R9
-	ADDQ         SI, R10
+	ADDQ         DX, R11
+	ADDQ         DX, R12
+	ADDQ         SI, R8
 	ADDQ         $-1, R13
 	CMPQ         R13, $+1
 	JGE          loop20
@@ -2200,38 +2200,38 @@ loop22:
 	PREFETCHT1 (R8)
 	PREFETCHT1 64(R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       R8, R9
-	ADDQ       CX, R9
-	ADDQ       CX, R9
-	ADDQ       CX, R9
-	MOVQ       BX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
 	MOVQ       R9, R11
-	MOVQ       aAhead+128(FP), R12
-	SHLQ       $0x03, R12
-	ADDQ       CX, R11
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       R9, R12
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R13
 	CMPQ       R13, $+1
 	JL         done25
 
 loop24:
-	VMOVUPD      (R10), Z8
-	VMOVUPD      64(R10), Z9
-	VBROADCASTSD (R8), Z10
+	VMOVUPD      (R8), Z8
+	VMOVUPD      64(R8), Z9
+	VBROADCASTSD (R11), Z10
 	VFMADD231PD  Z8, Z10, Z0
 	VFMADD231PD  Z9, Z10, Z1
-	VBROADCASTSD (R8)(CX*1), Z10
+	VBROADCASTSD (R11)(CX*1), Z10
 	VFMADD231PD  Z8, Z10, Z2
 	VFMADD231PD  Z9, Z10, Z3
-	VBROADCASTSD (R8)(CX*2), Z10
+	VBROADCASTSD (R11)(CX*2), Z10
 	VFMADD231PD  Z8, Z10, Z4
 	VFMADD231PD  Z9, Z10, Z5
-	VBROADCASTSD (R9), Z10
+	VBROADCASTSD (R12), Z10
 	VFMADD231PD  Z8, Z10, Z6
 	VFMADD231PD  Z9, Z10, Z7
-	ADDQ         DX, R8
-	ADDQ         DX, R9
-	ADDQ         SI, R10
+	ADDQ         DX, R11
+	ADDQ         DX, R12
+	ADDQ         SI, R8
 	ADDQ         $-1, R13
 	CMPQ         R13, $+1
 	JGE          loop24
@@ -2295,33 +2295,33 @@ loop26:
 	ADDQ       R9, R8
 	PREFETCHT1 (R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       R8, R9
-	ADDQ       CX, R9
-	ADDQ       CX, R9
-	ADDQ       CX, R9
-	MOVQ       BX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
 	MOVQ       R9, R11
-	MOVQ       aAhead+128(FP), R12
-	SHLQ       $0x03, R12
-	ADDQ       CX, R11
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       R9, R12
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R13
 	CMPQ       R13, $+1
 	JL         done29
 
 loop28:
-	VMOVUPD      (R10), Z4
-	VBROADCASTSD (R8), Z5
+	VMOVUPD      (R8), Z4
+	VBROADCASTSD (R11), Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD (R8)(CX*1), Z5
+	VBROADCASTSD (R11)(CX*1), Z5
 	VFMADD231PD  Z4, Z5, Z1
-	VBROADCASTSD (R8)(CX*2), Z5
+	VBROADCASTSD (R11)(CX*2), Z5
 	VFMADD231PD  Z4, Z5, Z2
-	VBROADCASTSD (R9), Z5
+	VBROADCASTSD (R12), Z5
 	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         DX, R8
-	ADDQ         DX, R9
-	ADDQ         SI, R10
+	ADDQ         DX, R11
+	ADDQ         DX, R12
+	ADDQ         SI, R8
 	ADDQ         $-1, R13
 	CMPQ         R13, $+1
 	JGE          loop28
@@ -2373,33 +2373,33 @@ done27:
 	ADDQ         R9, R8
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
-	MOVQ         a_base+24(FP), R8
-	MOVQ         R8, R9
-	ADDQ         CX, R9
-	ADDQ         CX, R9
-	ADDQ         CX, R9
-	MOVQ         BX, R10
+	MOVQ         BX, R8
+	MOVQ         a_base+24(FP), R9
+	MOVQ         aAhead+128(FP), R10
+	SHLQ         $0x03, R10
 	MOVQ         R9, R11
-	MOVQ         aAhead+128(FP), R12
-	SHLQ         $0x03, R12
-	ADDQ         CX, R11
+	ADDQ         CX, R9
+	ADDQ         CX, R9
+	ADDQ         CX, R9
+	MOVQ         R9, R12
+	ADDQ         CX, R9
 	MOVQ         depth+96(FP), R13
 	CMPQ         R13, $+1
 	JL           done32
 
 loop31:
-	VMOVUPD.Z    (R10), K1, Z5
-	VBROADCASTSD (R8), Z6
+	VMOVUPD.Z    (R8), K1, Z5
+	VBROADCASTSD (R11), Z6
 	VFMADD231PD  Z5, Z6, Z1
-	VBROADCASTSD (R8)(CX*1), Z6
+	VBROADCASTSD (R11)(CX*1), Z6
 	VFMADD231PD  Z5, Z6, Z2
-	VBROADCASTSD (R8)(CX*2), Z6
+	VBROADCASTSD (R11)(CX*2), Z6
 	VFMADD231PD  Z5, Z6, Z3
-	VBROADCASTSD (R9), Z6
+	VBROADCASTSD (R12), Z6
 	VFMADD231PD  Z5, Z6, Z4
-	ADDQ         DX, R8
-	ADDQ         DX, R9
-	ADDQ         SI, R10
+	ADDQ         DX, R11
+	ADDQ         DX, R12
+	ADDQ         SI, R8
 	ADDQ         $-1, R13
 	CMPQ         R13, $+1
 	JGE          loop31
@@ -2458,34 +2458,34 @@ loop34:
 	PREFETCHT1 64(R8)
 	PREFETCHT1 128(R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       BX, R9
-	MOVQ       R8, R10
-	MOVQ       aAhead+128(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       CX, R10
-	ADDQ       CX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
+	ADDQ       CX, R9
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R12
 	CMPQ       R12, $+1
 	JL         done37
 
 loop36:
-	VMOVUPD      (R9), Z6
-	PREFETCHT0   512(R9)
-	VMOVUPD      64(R9), Z7
-	PREFETCHT0   576(R9)
-	VMOVUPD      128(R9), Z8
-	PREFETCHT0   640(R9)
-	VBROADCASTSD (R8), Z9
+	VMOVUPD      (R8), Z6
+	PREFETCHT0   512(R8)
+	VMOVUPD      64(R8), Z7
+	PREFETCHT0   576(R8)
+	VMOVUPD      128(R8), Z8
+	PREFETCHT0   640(R8)
+	VBROADCASTSD (R11), Z9
 	VFMADD231PD  Z6, Z9, Z0
 	VFMADD231PD  Z7, Z9, Z1
 	VFMADD231PD  Z8, Z9, Z2
-	VBROADCASTSD (R8)(CX*1), Z9
+	VBROADCASTSD (R11)(CX*1), Z9
 	VFMADD231PD  Z6, Z9, Z3
 	VFMADD231PD  Z7, Z9, Z4
 	VFMADD231PD  Z8, Z9, Z5
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop36
@@ -2541,28 +2541,28 @@ loop38:
 	PREFETCHT1 (R8)
 	PREFETCHT1 64(R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       BX, R9
-	MOVQ       R8, R10
-	MOVQ       aAhead+128(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       CX, R10
-	ADDQ       CX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
+	ADDQ       CX, R9
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R12
 	CMPQ       R12, $+1
 	JL         done41
 
 loop40:
-	VMOVUPD      (R9), Z4
-	VMOVUPD      64(R9), Z5
-	VBROADCASTSD (R8), Z6
+	VMOVUPD      (R8), Z4
+	VMOVUPD      64(R8), Z5
+	VBROADCASTSD (R11), Z6
 	VFMADD231PD  Z4, Z6, Z0
 	VFMADD231PD  Z5, Z6, Z1
-	VBROADCASTSD (R8)(CX*1), Z6
+	VBROADCASTSD (R11)(CX*1), Z6
 	VFMADD231PD  Z4, Z6, Z2
 	VFMADD231PD  Z5, Z6, Z3
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop40
@@ -2606,25 +2606,25 @@ loop42:
 	ADDQ       R9, R8
 	PREFETCHT1 (R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       BX, R9
-	MOVQ       R8, R10
-	MOVQ       aAhead+128(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       CX, R10
-	ADDQ       CX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
+	ADDQ       CX, R9
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R12
 	CMPQ       R12, $+1
 	JL         done45
 
 loop44:
-	VMOVUPD      (R9), Z2
-	VBROADCASTSD (R8), Z3
+	VMOVUPD      (R8), Z2
+	VBROADCASTSD (R11), Z3
 	VFMADD231PD  Z2, Z3, Z0
-	VBROADCASTSD (R8)(CX*1), Z3
+	VBROADCASTSD (R11)(CX*1), Z3
 	VFMADD231PD  Z2, Z3, Z1
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop44
@@ -2662,25 +2662,25 @@ done43:
 	ADDQ         R9, R8
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
-	MOVQ         a_base+24(FP), R8
-	MOVQ         BX, R9
-	MOVQ         R8, R10
-	MOVQ         aAhead+128(FP), R11
-	SHLQ         $0x03, R11
-	ADDQ         CX, R10
-	ADDQ         CX, R10
+	MOVQ         BX, R8
+	MOVQ         a_base+24(FP), R9
+	MOVQ         aAhead+128(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         R9, R11
+	ADDQ         CX, R9
+	ADDQ         CX, R9
 	MOVQ         depth+96(FP), R12
 	CMPQ         R12, $+1
 	JL           done48
 
 loop47:
-	VMOVUPD.Z    (R9), K1, Z3
-	VBROADCASTSD (R8), Z4
+	VMOVUPD.Z    (R8), K1, Z3
+	VBROADCASTSD (R11), Z4
 	VFMADD231PD  Z3, Z4, Z1
-	VBROADCASTSD (R8)(CX*1), Z4
+	VBROADCASTSD (R11)(CX*1), Z4
 	VFMADD231PD  Z3, Z4, Z2
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop47
@@ -2724,29 +2724,29 @@ loop50:
 	PREFETCHT1 64(R8)
 	PREFETCHT1 128(R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       BX, R9
-	MOVQ       R8, R10
-	MOVQ       aAhead+128(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       CX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R12
 	CMPQ       R12, $+1
 	JL         done53
 
 loop52:
-	VMOVUPD      (R9), Z3
-	PREFETCHT0   512(R9)
-	VMOVUPD      64(R9), Z4
-	PREFETCHT0   576(R9)
-	VMOVUPD      128(R9), Z5
-	PREFETCHT0   640(R9)
-	VBROADCASTSD (R8), Z6
+	VMOVUPD      (R8), Z3
+	PREFETCHT0   512(R8)
+	VMOVUPD      64(R8), Z4
+	PREFETCHT0   576(R8)
+	VMOVUPD      128(R8), Z5
+	PREFETCHT0   640(R8)
+	VBROADCASTSD (R11), Z6
 	VFMADD231PD  Z3, Z6, Z0
 	VFMADD231PD  Z4, Z6, Z1
 	VFMADD231PD  Z5, Z6, Z2
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop52
@@ -2787,24 +2787,24 @@ loop54:
 	PREFETCHT1 (R8)
 	PREFETCHT1 64(R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       BX, R9
-	MOVQ       R8, R10
-	MOVQ       aAhead+128(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       CX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R12
 	CMPQ       R12, $+1
 	JL         done57
 
 loop56:
-	VMOVUPD      (R9), Z2
-	VMOVUPD      64(R9), Z3
-	VBROADCASTSD (R8), Z4
+	VMOVUPD      (R8), Z2
+	VMOVUPD      64(R8), Z3
+	VBROADCASTSD (R11), Z4
 	VFMADD231PD  Z2, Z4, Z0
 	VFMADD231PD  Z3, Z4, Z1
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop56
@@ -2838,22 +2838,22 @@ loop58:
 	SHLQ       $0x03, R9
 	PREFETCHT1 (R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       BX, R9
-	MOVQ       R8, R10
-	MOVQ       aAhead+128(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       CX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R12
 	CMPQ       R12, $+1
 	JL         done61
 
 loop60:
-	VMOVUPD      (R9), Z1
-	VBROADCASTSD (R8), Z2
+	VMOVUPD      (R8), Z1
+	VBROADCASTSD (R11), Z2
 	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop60
@@ -2884,22 +2884,22 @@ done59:
 	SHLQ         $0x03, R9
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
-	MOVQ         a_base+24(FP), R8
-	MOVQ         BX, R9
-	MOVQ         R8, R10
-	MOVQ         aAhead+128(FP), R11
-	SHLQ         $0x03, R11
-	ADDQ         CX, R10
+	MOVQ         BX, R8
+	MOVQ         a_base+24(FP), R9
+	MOVQ         aAhead+128(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         R9, R11
+	ADDQ         CX, R9
 	MOVQ         depth+96(FP), R12
 	CMPQ         R12, $+1
 	JL           done64
 
 loop63:
-	VMOVUPD.Z    (R9), K1, Z2
-	VBROADCASTSD (R8), Z3
+	VMOVUPD.Z    (R8), K1, Z2
+	VBROADCASTSD (R11), Z3
 	VFMADD231PD  Z2, Z3, Z1
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop63
@@ -4315,47 +4315,47 @@ loop2:
 	PREFETCHT1 (R8)
 	PREFETCHT1 64(R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       R8, R9
-	ADDQ       CX, R9
-	ADDQ       CX, R9
-	ADDQ       CX, R9
-	MOVQ       BX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
 	MOVQ       R9, R11
-	MOVQ       aAhead+128(FP), R12
-	SHLQ       $0x03, R12
-	ADDQ       CX, R11
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       R9, R12
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R13
 	CMPQ       R13, $+1
 	JL         done5
 
 loop4:
-	VMOVUPD      (R10), Y12
-	PREFETCHT0   512(R10)
-	VMOVUPD      32(R10), Y13
-	VMOVUPD      64(R10), Y14
-	PREFETCHT0   576(R10)
-	PREFETCHT1   (R11)
-	ADDQ         R12, R11
-	VBROADCASTSD (R8), Y15
+	VMOVUPD      (R8), Y12
+	PREFETCHT0   512(R8)
+	VMOVUPD      32(R8), Y13
+	VMOVUPD      64(R8), Y14
+	PREFETCHT0   576(R8)
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
+	VBROADCASTSD (R11), Y15
 	VFMADD231PD  Y12, Y15, Y0
 	VFMADD231PD  Y13, Y15, Y1
 	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (R8)(CX*1), Y15
+	VBROADCASTSD (R11)(CX*1), Y15
 	VFMADD231PD  Y12, Y15, Y3
 	VFMADD231PD  Y13, Y15, Y4
 	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD (R8)(CX*2), Y15
+	VBROADCASTSD (R11)(CX*2), Y15
 	VFMADD231PD  Y12, Y15, Y6
 	VFMADD231PD  Y13, Y15, Y7
 	VFMADD231PD  Y14, Y15, Y8
-	VBROADCASTSD (R9), Y15
+	VBROADCASTSD (R12), Y15
 	VFMADD231PD  Y12, Y15, Y9
 	VFMADD231PD  Y13, Y15, Y10
 	VFMADD231PD  Y14, Y15, Y11
-	ADDQ         DX, R8
-	ADDQ         DX, R9
-	ADDQ         SI, R10
+	ADDQ         DX, R11
+	ADDQ         DX, R12
+	ADDQ         SI, R8
 	ADDQ         $-1, R13
 	CMPQ         R13, $+1
 	JGE          loop4
@@ -4437,40 +4437,40 @@ loop6:
 	ADDQ       R9, R8
 	PREFETCHT1 (R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       R8, R9
-	ADDQ       CX, R9
-	ADDQ       CX, R9
-	ADDQ       CX, R9
-	MOVQ       BX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
 	MOVQ       R9, R11
-	MOVQ       aAhead+128(FP), R12
-	SHLQ       $0x03, R12
-	ADDQ       CX, R11
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       R9, R12
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R13
 	CMPQ       R13, $+1
 	JL         done9
 
 loop8:
-	VMOVUPD      (R10), Y8
-	VMOVUPD      32(R10), Y9
-	PREFETCHT1   (R11)
-	ADDQ         R12, R11
-	VBROADCASTSD (R8), Y10
+	VMOVUPD      (R8), Y8
+	VMOVUPD      32(R8), Y9
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
+	VBROADCASTSD (R11), Y10
 	VFMADD231PD  Y8, Y10, Y0
 	VFMADD231PD  Y9, Y10, Y1
-	VBROADCASTSD (R8)(CX*1), Y10
+	VBROADCASTSD (R11)(CX*1), Y10
 	VFMADD231PD  Y8, Y10, Y2
 	VFMADD231PD  Y9, Y10, Y3
-	VBROADCASTSD (R8)(CX*2), Y10
+	VBROADCASTSD (R11)(CX*2), Y10
 	VFMADD231PD  Y8, Y10, Y4
 	VFMADD231PD  Y9, Y10, Y5
-	VBROADCASTSD (R9), Y10
+	VBROADCASTSD (R12), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	ADDQ         DX, R8
-	ADDQ         DX, R9
-	ADDQ         SI, R10
+	ADDQ         DX, R11
+	ADDQ         DX, R12
+	ADDQ         SI, R8
 	ADDQ         $-1, R13
 	CMPQ         R13, $+1
 	JGE          loop8
@@ -4534,35 +4534,35 @@ loop10:
 	ADDQ       R9, R8
 	PREFETCHT1 (R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       R8, R9
-	ADDQ       CX, R9
-	ADDQ       CX, R9
-	ADDQ       CX, R9
-	MOVQ       BX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
 	MOVQ       R9, R11
-	MOVQ       aAhead+128(FP), R12
-	SHLQ       $0x03, R12
-	ADDQ       CX, R11
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	ADDQ       CX, R9
+	MOVQ       R9, R12
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R13
 	CMPQ       R13, $+1
 	JL         done13
 
 loop12:
-	VMOVUPD      (R10), Y4
-	PREFETCHT1   (R11)
-	ADDQ         R12, R11
-	VBROADCASTSD (R8), Y5
+	VMOVUPD      (R8), Y4
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
+	VBROADCASTSD (R11), Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VBROADCASTSD (R8)(CX*1), Y5
+	VBROADCASTSD (R11)(CX*1), Y5
 	VFMADD231PD  Y4, Y5, Y1
-	VBROADCASTSD (R8)(CX*2), Y5
+	VBROADCASTSD (R11)(CX*2), Y5
 	VFMADD231PD  Y4, Y5, Y2
-	VBROADCASTSD (R9), Y5
+	VBROADCASTSD (R12), Y5
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         DX, R8
-	ADDQ         DX, R9
-	ADDQ         SI, R10
+	ADDQ         DX, R11
+	ADDQ         DX, R12
+	ADDQ         SI, R8
 	ADDQ         $-1, R13
 	CMPQ         R13, $+1
 	JGE          loop12
@@ -4615,35 +4615,35 @@ done11:
 	ADDQ         R9, R8
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
-	MOVQ         a_base+24(FP), R8
-	MOVQ         R8, R9
-	ADDQ         CX, R9
-	ADDQ         CX, R9
-	ADDQ         CX, R9
-	MOVQ         BX, R10
+	MOVQ         BX, R8
+	MOVQ         a_base+24(FP), R9
+	MOVQ         aAhead+128(FP), R10
+	SHLQ         $0x03, R10
 	MOVQ         R9, R11
-	MOVQ         aAhead+128(FP), R12
-	SHLQ         $0x03, R12
-	ADDQ         CX, R11
+	ADDQ         CX, R9
+	ADDQ         CX, R9
+	ADDQ         CX, R9
+	MOVQ         R9, R12
+	ADDQ         CX, R9
 	MOVQ         depth+96(FP), R13
 	CMPQ         R13, $+1
 	JL           done16
 
 loop15:
-	VMASKMOVPD   (R10), Y0, Y5
-	PREFETCHT1   (R11)
-	ADDQ         R12, R11
-	VBROADCASTSD (R8), Y6
+	VMASKMOVPD   (R8), Y0, Y5
+	PREFETCHT1   (R9)
+	ADDQ         R10, R9
+	VBROADCASTSD (R11), Y6
 	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (R8)(CX*1), Y6
+	VBROADCASTSD (R11)(CX*1), Y6
 	VFMADD231PD  Y5, Y6, Y2
-	VBROADCASTSD (R8)(CX*2), Y6
+	VBROADCASTSD (R11)(CX*2), Y6
 	VFMADD231PD  Y5, Y6, Y3
-	VBROADCASTSD (R9), Y6
+	VBROADCASTSD (R12), Y6
 	VFMADD231PD  Y5, Y6, Y4
-	ADDQ         DX, R8
-	ADDQ         DX, R9
-	ADDQ         SI, R10
+	ADDQ         DX, R11
+	ADDQ         DX, R12
+	ADDQ         SI, R8
 	ADDQ         $-1, R13
 	CMPQ         R13, $+1
 	JGE          loop15
@@ -4700,33 +4700,33 @@ loop18:
 	PREFETCHT1 (R8)
 	PREFETCHT1 64(R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       BX, R9
-	MOVQ       R8, R10
-	MOVQ       aAhead+128(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       CX, R10
-	ADDQ       CX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
+	ADDQ       CX, R9
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R12
 	CMPQ       R12, $+1
 	JL         done21
 
 loop20:
-	VMOVUPD      (R9), Y6
-	PREFETCHT0   512(R9)
-	VMOVUPD      32(R9), Y7
-	VMOVUPD      64(R9), Y8
-	PREFETCHT0   576(R9)
-	VBROADCASTSD (R8), Y9
+	VMOVUPD      (R8), Y6
+	PREFETCHT0   512(R8)
+	VMOVUPD      32(R8), Y7
+	VMOVUPD      64(R8), Y8
+	PREFETCHT0   576(R8)
+	VBROADCASTSD (R11), Y9
 	VFMADD231PD  Y6, Y9, Y0
 	VFMADD231PD  Y7, Y9, Y1
 	VFMADD231PD  Y8, Y9, Y2
-	VBROADCASTSD (R8)(CX*1), Y9
+	VBROADCASTSD (R11)(CX*1), Y9
 	VFMADD231PD  Y6, Y9, Y3
 	VFMADD231PD  Y7, Y9, Y4
 	VFMADD231PD  Y8, Y9, Y5
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop20
@@ -4780,28 +4780,28 @@ loop22:
 	ADDQ       R9, R8
 	PREFETCHT1 (R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       BX, R9
-	MOVQ       R8, R10
-	MOVQ       aAhead+128(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       CX, R10
-	ADDQ       CX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
+	ADDQ       CX, R9
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R12
 	CMPQ       R12, $+1
 	JL         done25
 
 loop24:
-	VMOVUPD      (R9), Y4
-	VMOVUPD      32(R9), Y5
-	VBROADCASTSD (R8), Y6
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8), Y5
+	VBROADCASTSD (R11), Y6
 	VFMADD231PD  Y4, Y6, Y0
 	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (R8)(CX*1), Y6
+	VBROADCASTSD (R11)(CX*1), Y6
 	VFMADD231PD  Y4, Y6, Y2
 	VFMADD231PD  Y5, Y6, Y3
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop24
@@ -4845,25 +4845,25 @@ loop26:
 	ADDQ       R9, R8
 	PREFETCHT1 (R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       BX, R9
-	MOVQ       R8, R10
-	MOVQ       aAhead+128(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       CX, R10
-	ADDQ       CX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
+	ADDQ       CX, R9
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R12
 	CMPQ       R12, $+1
 	JL         done29
 
 loop28:
-	VMOVUPD      (R9), Y2
-	VBROADCASTSD (R8), Y3
+	VMOVUPD      (R8), Y2
+	VBROADCASTSD (R11), Y3
 	VFMADD231PD  Y2, Y3, Y0
-	VBROADCASTSD (R8)(CX*1), Y3
+	VBROADCASTSD (R11)(CX*1), Y3
 	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop28
@@ -4902,25 +4902,25 @@ done27:
 	ADDQ         R9, R8
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
-	MOVQ         a_base+24(FP), R8
-	MOVQ         BX, R9
-	MOVQ         R8, R10
-	MOVQ         aAhead+128(FP), R11
-	SHLQ         $0x03, R11
-	ADDQ         CX, R10
-	ADDQ         CX, R10
+	MOVQ         BX, R8
+	MOVQ         a_base+24(FP), R9
+	MOVQ         aAhead+128(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         R9, R11
+	ADDQ         CX, R9
+	ADDQ         CX, R9
 	MOVQ         depth+96(FP), R12
 	CMPQ         R12, $+1
 	JL           done32
 
 loop31:
-	VMASKMOVPD   (R9), Y0, Y3
-	VBROADCASTSD (R8), Y4
+	VMASKMOVPD   (R8), Y0, Y3
+	VBROADCASTSD (R11), Y4
 	VFMADD231PD  Y3, Y4, Y1
-	VBROADCASTSD (R8)(CX*1), Y4
+	VBROADCASTSD (R11)(CX*1), Y4
 	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop31
@@ -4963,28 +4963,28 @@ loop34:
 	PREFETCHT1 (R8)
 	PREFETCHT1 64(R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       BX, R9
-	MOVQ       R8, R10
-	MOVQ       aAhead+128(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       CX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R12
 	CMPQ       R12, $+1
 	JL         done37
 
 loop36:
-	VMOVUPD      (R9), Y3
-	PREFETCHT0   512(R9)
-	VMOVUPD      32(R9), Y4
-	VMOVUPD      64(R9), Y5
-	PREFETCHT0   576(R9)
-	VBROADCASTSD (R8), Y6
+	VMOVUPD      (R8), Y3
+	PREFETCHT0   512(R8)
+	VMOVUPD      32(R8), Y4
+	VMOVUPD      64(R8), Y5
+	PREFETCHT0   576(R8)
+	VBROADCASTSD (R11), Y6
 	VFMADD231PD  Y3, Y6, Y0
 	VFMADD231PD  Y4, Y6, Y1
 	VFMADD231PD  Y5, Y6, Y2
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop36
@@ -5024,24 +5024,24 @@ loop38:
 	SHLQ       $0x03, R9
 	PREFETCHT1 (R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       BX, R9
-	MOVQ       R8, R10
-	MOVQ       aAhead+128(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       CX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R12
 	CMPQ       R12, $+1
 	JL         done41
 
 loop40:
-	VMOVUPD      (R9), Y2
-	VMOVUPD      32(R9), Y3
-	VBROADCASTSD (R8), Y4
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8), Y3
+	VBROADCASTSD (R11), Y4
 	VFMADD231PD  Y2, Y4, Y0
 	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop40
@@ -5075,22 +5075,22 @@ loop42:
 	SHLQ       $0x03, R9
 	PREFETCHT1 (R8)
 	ADDQ       R9, R8
-	MOVQ       a_base+24(FP), R8
-	MOVQ       BX, R9
-	MOVQ       R8, R10
-	MOVQ       aAhead+128(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       CX, R10
+	MOVQ       BX, R8
+	MOVQ       a_base+24(FP), R9
+	MOVQ       aAhead+128(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R9, R11
+	ADDQ       CX, R9
 	MOVQ       depth+96(FP), R12
 	CMPQ       R12, $+1
 	JL         done45
 
 loop44:
-	VMOVUPD      (R9), Y1
-	VBROADCASTSD (R8), Y2
+	VMOVUPD      (R8), Y1
+	VBROADCASTSD (R11), Y2
 	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop44
@@ -5122,22 +5122,22 @@ done43:
 	SHLQ         $0x03, R9
 	PREFETCHT1   (R8)
 	ADDQ         R9, R8
-	MOVQ         a_base+24(FP), R8
-	MOVQ         BX, R9
-	MOVQ         R8, R10
-	MOVQ         aAhead+128(FP), R11
-	SHLQ         $0x03, R11
-	ADDQ         CX, R10
+	MOVQ         BX, R8
+	MOVQ         a_base+24(FP), R9
+	MOVQ         aAhead+128(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         R9, R11
+	ADDQ         CX, R9
 	MOVQ         depth+96(FP), R12
 	CMPQ         R12, $+1
 	JL           done48
 
 loop47:
-	VMASKMOVPD   (R9), Y0, Y2
-	VBROADCASTSD (R8), Y3
+	VMASKMOVPD   (R8), Y0, Y2
+	VBROADCASTSD (R11), Y3
 	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         DX, R8
-	ADDQ         SI, R9
+	ADDQ         DX, R11
+	ADDQ         SI, R8
 	ADDQ         $-1, R12
 	CMPQ         R12, $+1
 	JGE          loop47

@@ -1395,73 +1395,73 @@ loop2:
 	ADD R7, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R6, R7
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
+	MOVD R7, R9
 	ADD R2, R7
 	ADD R2, R7
 	ADD R2, R7
-	MOVD R7, R8
-	ADD R2, R8
-	ADD R2, R8
-	ADD R2, R8
-	MOVD R1, R9
-	MOVD R8, R10
-	MOVD aAhead+128(FP), R11
-	LSL $3, R11
-	ADD R2, R10
-	ADD R2, R10
+	MOVD R7, R10
+	ADD R2, R7
+	ADD R2, R7
+	ADD R2, R7
+	MOVD R7, R11
+	ADD R2, R7
+	ADD R2, R7
 	MOVD depth+96(FP), R12
 	CMP $1, R12
 	BLT done5
 
 loop4:
-	FMOVQ 0(R9), F24
-	PRFM 512(R9), PLDL1KEEP
-	FMOVQ 16(R9), F25
-	FMOVQ 32(R9), F26
-	PRFM 0(R10), PLDL2KEEP
-	ADD R11, R10
-	VLD1R 0(R6), [V27.D2]
+	FMOVQ 0(R6), F24
+	PRFM 512(R6), PLDL1KEEP
+	FMOVQ 16(R6), F25
+	FMOVQ 32(R6), F26
+	PRFM 0(R7), PLDL2KEEP
+	ADD R8, R7
+	VLD1R 0(R9), [V27.D2]
 	WORD $0x4e78cf60 // fmla v0.2d, v27.2d, v24.2d
 	WORD $0x4e79cf61 // fmla v1.2d, v27.2d, v25.2d
 	WORD $0x4e7acf62 // fmla v2.2d, v27.2d, v26.2d
-	ADD R2<<0, R6, R15
+	ADD R2<<0, R9, R15
 	VLD1R 0(R15), [V27.D2]
 	WORD $0x4e78cf63 // fmla v3.2d, v27.2d, v24.2d
 	WORD $0x4e79cf64 // fmla v4.2d, v27.2d, v25.2d
 	WORD $0x4e7acf65 // fmla v5.2d, v27.2d, v26.2d
-	ADD R2<<1, R6, R15
+	ADD R2<<1, R9, R15
 	VLD1R 0(R15), [V27.D2]
 	WORD $0x4e78cf66 // fmla v6.2d, v27.2d, v24.2d
 	WORD $0x4e79cf67 // fmla v7.2d, v27.2d, v25.2d
 	WORD $0x4e7acf68 // fmla v8.2d, v27.2d, v26.2d
-	VLD1R 0(R7), [V27.D2]
+	VLD1R 0(R10), [V27.D2]
 	WORD $0x4e78cf69 // fmla v9.2d, v27.2d, v24.2d
 	WORD $0x4e79cf6a // fmla v10.2d, v27.2d, v25.2d
 	WORD $0x4e7acf6b // fmla v11.2d, v27.2d, v26.2d
-	ADD R2<<0, R7, R15
+	ADD R2<<0, R10, R15
 	VLD1R 0(R15), [V27.D2]
 	WORD $0x4e78cf6c // fmla v12.2d, v27.2d, v24.2d
 	WORD $0x4e79cf6d // fmla v13.2d, v27.2d, v25.2d
 	WORD $0x4e7acf6e // fmla v14.2d, v27.2d, v26.2d
-	ADD R2<<1, R7, R15
+	ADD R2<<1, R10, R15
 	VLD1R 0(R15), [V27.D2]
 	WORD $0x4e78cf6f // fmla v15.2d, v27.2d, v24.2d
 	WORD $0x4e79cf70 // fmla v16.2d, v27.2d, v25.2d
 	WORD $0x4e7acf71 // fmla v17.2d, v27.2d, v26.2d
-	VLD1R 0(R8), [V27.D2]
+	VLD1R 0(R11), [V27.D2]
 	WORD $0x4e78cf72 // fmla v18.2d, v27.2d, v24.2d
 	WORD $0x4e79cf73 // fmla v19.2d, v27.2d, v25.2d
 	WORD $0x4e7acf74 // fmla v20.2d, v27.2d, v26.2d
-	ADD R2<<0, R8, R15
+	ADD R2<<0, R11, R15
 	VLD1R 0(R15), [V27.D2]
 	WORD $0x4e78cf75 // fmla v21.2d, v27.2d, v24.2d
 	WORD $0x4e79cf76 // fmla v22.2d, v27.2d, v25.2d
 	WORD $0x4e7acf77 // fmla v23.2d, v27.2d, v26.2d
-	ADD R3, R6
-	ADD R3, R7
-	ADD R3, R8
-	ADD R4, R9
+	ADD R3, R9
+	ADD R3, R10
+	ADD R3, R11
+	ADD R4, R6
 	SUB $1, R12
 	CMP $1, R12
 	BGE loop4
@@ -1600,63 +1600,63 @@ loop6:
 	ADD R7, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R6, R7
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
+	MOVD R7, R9
 	ADD R2, R7
 	ADD R2, R7
 	ADD R2, R7
-	MOVD R7, R8
-	ADD R2, R8
-	ADD R2, R8
-	ADD R2, R8
-	MOVD R1, R9
-	MOVD R8, R10
-	MOVD aAhead+128(FP), R11
-	LSL $3, R11
-	ADD R2, R10
-	ADD R2, R10
+	MOVD R7, R10
+	ADD R2, R7
+	ADD R2, R7
+	ADD R2, R7
+	MOVD R7, R11
+	ADD R2, R7
+	ADD R2, R7
 	MOVD depth+96(FP), R12
 	CMP $1, R12
 	BLT done9
 
 loop8:
-	FMOVQ 0(R9), F16
-	FMOVQ 16(R9), F17
-	PRFM 0(R10), PLDL2KEEP
-	ADD R11, R10
-	VLD1R 0(R6), [V18.D2]
+	FMOVQ 0(R6), F16
+	FMOVQ 16(R6), F17
+	PRFM 0(R7), PLDL2KEEP
+	ADD R8, R7
+	VLD1R 0(R9), [V18.D2]
 	WORD $0x4e70ce40 // fmla v0.2d, v18.2d, v16.2d
 	WORD $0x4e71ce41 // fmla v1.2d, v18.2d, v17.2d
-	ADD R2<<0, R6, R15
+	ADD R2<<0, R9, R15
 	VLD1R 0(R15), [V18.D2]
 	WORD $0x4e70ce42 // fmla v2.2d, v18.2d, v16.2d
 	WORD $0x4e71ce43 // fmla v3.2d, v18.2d, v17.2d
-	ADD R2<<1, R6, R15
+	ADD R2<<1, R9, R15
 	VLD1R 0(R15), [V18.D2]
 	WORD $0x4e70ce44 // fmla v4.2d, v18.2d, v16.2d
 	WORD $0x4e71ce45 // fmla v5.2d, v18.2d, v17.2d
-	VLD1R 0(R7), [V18.D2]
+	VLD1R 0(R10), [V18.D2]
 	WORD $0x4e70ce46 // fmla v6.2d, v18.2d, v16.2d
 	WORD $0x4e71ce47 // fmla v7.2d, v18.2d, v17.2d
-	ADD R2<<0, R7, R15
+	ADD R2<<0, R10, R15
 	VLD1R 0(R15), [V18.D2]
 	WORD $0x4e70ce48 // fmla v8.2d, v18.2d, v16.2d
 	WORD $0x4e71ce49 // fmla v9.2d, v18.2d, v17.2d
-	ADD R2<<1, R7, R15
+	ADD R2<<1, R10, R15
 	VLD1R 0(R15), [V18.D2]
 	WORD $0x4e70ce4a // fmla v10.2d, v18.2d, v16.2d
 	WORD $0x4e71ce4b // fmla v11.2d, v18.2d, v17.2d
-	VLD1R 0(R8), [V18.D2]
+	VLD1R 0(R11), [V18.D2]
 	WORD $0x4e70ce4c // fmla v12.2d, v18.2d, v16.2d
 	WORD $0x4e71ce4d // fmla v13.2d, v18.2d, v17.2d
-	ADD R2<<0, R8, R15
+	ADD R2<<0, R11, R15
 	VLD1R 0(R15), [V18.D2]
 	WORD $0x4e70ce4e // fmla v14.2d, v18.2d, v16.2d
 	WORD $0x4e71ce4f // fmla v15.2d, v18.2d, v17.2d
-	ADD R3, R6
-	ADD R3, R7
-	ADD R3, R8
-	ADD R4, R9
+	ADD R3, R9
+	ADD R3, R10
+	ADD R3, R11
+	ADD R4, R6
 	SUB $1, R12
 	CMP $1, R12
 	BGE loop8
@@ -1761,54 +1761,54 @@ loop10:
 	ADD R7, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R6, R7
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
+	MOVD R7, R9
 	ADD R2, R7
 	ADD R2, R7
 	ADD R2, R7
-	MOVD R7, R8
-	ADD R2, R8
-	ADD R2, R8
-	ADD R2, R8
-	MOVD R1, R9
-	MOVD R8, R10
-	MOVD aAhead+128(FP), R11
-	LSL $3, R11
-	ADD R2, R10
-	ADD R2, R10
+	MOVD R7, R10
+	ADD R2, R7
+	ADD R2, R7
+	ADD R2, R7
+	MOVD R7, R11
+	ADD R2, R7
+	ADD R2, R7
 	MOVD depth+96(FP), R12
 	CMP $1, R12
 	BLT done13
 
 loop12:
-	FMOVQ 0(R9), F8
-	PRFM 0(R10), PLDL2KEEP
-	ADD R11, R10
-	VLD1R 0(R6), [V9.D2]
+	FMOVQ 0(R6), F8
+	PRFM 0(R7), PLDL2KEEP
+	ADD R8, R7
+	VLD1R 0(R9), [V9.D2]
 	WORD $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
-	ADD R2<<0, R6, R15
+	ADD R2<<0, R9, R15
 	VLD1R 0(R15), [V9.D2]
 	WORD $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
-	ADD R2<<1, R6, R15
+	ADD R2<<1, R9, R15
 	VLD1R 0(R15), [V9.D2]
 	WORD $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
-	VLD1R 0(R7), [V9.D2]
+	VLD1R 0(R10), [V9.D2]
 	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
-	ADD R2<<0, R7, R15
+	ADD R2<<0, R10, R15
 	VLD1R 0(R15), [V9.D2]
 	WORD $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
-	ADD R2<<1, R7, R15
+	ADD R2<<1, R10, R15
 	VLD1R 0(R15), [V9.D2]
 	WORD $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
-	VLD1R 0(R8), [V9.D2]
+	VLD1R 0(R11), [V9.D2]
 	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	ADD R2<<0, R8, R15
+	ADD R2<<0, R11, R15
 	VLD1R 0(R15), [V9.D2]
 	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
-	ADD R3, R6
-	ADD R3, R7
-	ADD R3, R8
-	ADD R4, R9
+	ADD R3, R9
+	ADD R3, R10
+	ADD R3, R11
+	ADD R4, R6
 	SUB $1, R12
 	CMP $1, R12
 	BGE loop12
@@ -1887,54 +1887,54 @@ done11:
 	ADD R7, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R6, R7
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
+	MOVD R7, R9
 	ADD R2, R7
 	ADD R2, R7
 	ADD R2, R7
-	MOVD R7, R8
-	ADD R2, R8
-	ADD R2, R8
-	ADD R2, R8
-	MOVD R1, R9
-	MOVD R8, R10
-	MOVD aAhead+128(FP), R11
-	LSL $3, R11
-	ADD R2, R10
-	ADD R2, R10
+	MOVD R7, R10
+	ADD R2, R7
+	ADD R2, R7
+	ADD R2, R7
+	MOVD R7, R11
+	ADD R2, R7
+	ADD R2, R7
 	MOVD depth+96(FP), R12
 	CMP $1, R12
 	BLT done16
 
 loop15:
-	FMOVD 0(R9), F9
-	PRFM 0(R10), PLDL2KEEP
-	ADD R11, R10
-	VLD1R 0(R6), [V10.D2]
+	FMOVD 0(R6), F9
+	PRFM 0(R7), PLDL2KEEP
+	ADD R8, R7
+	VLD1R 0(R9), [V10.D2]
 	WORD $0x4e69cd41 // fmla v1.2d, v10.2d, v9.2d
-	ADD R2<<0, R6, R15
+	ADD R2<<0, R9, R15
 	VLD1R 0(R15), [V10.D2]
 	WORD $0x4e69cd42 // fmla v2.2d, v10.2d, v9.2d
-	ADD R2<<1, R6, R15
+	ADD R2<<1, R9, R15
 	VLD1R 0(R15), [V10.D2]
 	WORD $0x4e69cd43 // fmla v3.2d, v10.2d, v9.2d
-	VLD1R 0(R7), [V10.D2]
+	VLD1R 0(R10), [V10.D2]
 	WORD $0x4e69cd44 // fmla v4.2d, v10.2d, v9.2d
-	ADD R2<<0, R7, R15
+	ADD R2<<0, R10, R15
 	VLD1R 0(R15), [V10.D2]
 	WORD $0x4e69cd45 // fmla v5.2d, v10.2d, v9.2d
-	ADD R2<<1, R7, R15
+	ADD R2<<1, R10, R15
 	VLD1R 0(R15), [V10.D2]
 	WORD $0x4e69cd46 // fmla v6.2d, v10.2d, v9.2d
-	VLD1R 0(R8), [V10.D2]
+	VLD1R 0(R11), [V10.D2]
 	WORD $0x4e69cd47 // fmla v7.2d, v10.2d, v9.2d
-	ADD R2<<0, R8, R15
+	ADD R2<<0, R11, R15
 	VLD1R 0(R15), [V10.D2]
 	WORD $0x4e69cd48 // fmla v8.2d, v10.2d, v9.2d
-	ADD R3, R6
-	ADD R3, R7
-	ADD R3, R8
-	ADD R4, R9
+	ADD R3, R9
+	ADD R3, R10
+	ADD R3, R11
+	ADD R4, R6
 	SUB $1, R12
 	CMP $1, R12
 	BGE loop15
@@ -2014,46 +2014,46 @@ loop18:
 	ADD R7, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R6, R7
-	ADD R2, R7
-	ADD R2, R7
-	ADD R2, R7
-	MOVD R1, R8
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
 	MOVD R7, R9
-	MOVD aAhead+128(FP), R10
-	LSL $3, R10
-	ADD R2, R9
+	ADD R2, R7
+	ADD R2, R7
+	ADD R2, R7
+	MOVD R7, R10
+	ADD R2, R7
 	MOVD depth+96(FP), R11
 	CMP $1, R11
 	BLT done21
 
 loop20:
-	FMOVQ 0(R8), F12
-	PRFM 512(R8), PLDL1KEEP
-	FMOVQ 16(R8), F13
-	FMOVQ 32(R8), F14
-	VLD1R 0(R6), [V15.D2]
+	FMOVQ 0(R6), F12
+	PRFM 512(R6), PLDL1KEEP
+	FMOVQ 16(R6), F13
+	FMOVQ 32(R6), F14
+	VLD1R 0(R9), [V15.D2]
 	WORD $0x4e6ccde0 // fmla v0.2d, v15.2d, v12.2d
 	WORD $0x4e6dcde1 // fmla v1.2d, v15.2d, v13.2d
 	WORD $0x4e6ecde2 // fmla v2.2d, v15.2d, v14.2d
-	ADD R2<<0, R6, R15
+	ADD R2<<0, R9, R15
 	VLD1R 0(R15), [V15.D2]
 	WORD $0x4e6ccde3 // fmla v3.2d, v15.2d, v12.2d
 	WORD $0x4e6dcde4 // fmla v4.2d, v15.2d, v13.2d
 	WORD $0x4e6ecde5 // fmla v5.2d, v15.2d, v14.2d
-	ADD R2<<1, R6, R15
+	ADD R2<<1, R9, R15
 	VLD1R 0(R15), [V15.D2]
 	WORD $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
 	WORD $0x4e6dcde7 // fmla v7.2d, v15.2d, v13.2d
 	WORD $0x4e6ecde8 // fmla v8.2d, v15.2d, v14.2d
-	VLD1R 0(R7), [V15.D2]
+	VLD1R 0(R10), [V15.D2]
 	WORD $0x4e6ccde9 // fmla v9.2d, v15.2d, v12.2d
 	WORD $0x4e6dcdea // fmla v10.2d, v15.2d, v13.2d
 	WORD $0x4e6ecdeb // fmla v11.2d, v15.2d, v14.2d
-	ADD R3, R6
-	ADD R3, R7
-	ADD R4, R8
+	ADD R3, R9
+	ADD R3, R10
+	ADD R4, R6
 	SUB $1, R11
 	CMP $1, R11
 	BGE loop20
@@ -2136,40 +2136,40 @@ loop22:
 	ADD R7, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R6, R7
-	ADD R2, R7
-	ADD R2, R7
-	ADD R2, R7
-	MOVD R1, R8
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
 	MOVD R7, R9
-	MOVD aAhead+128(FP), R10
-	LSL $3, R10
-	ADD R2, R9
+	ADD R2, R7
+	ADD R2, R7
+	ADD R2, R7
+	MOVD R7, R10
+	ADD R2, R7
 	MOVD depth+96(FP), R11
 	CMP $1, R11
 	BLT done25
 
 loop24:
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	VLD1R 0(R6), [V10.D2]
+	FMOVQ 0(R6), F8
+	FMOVQ 16(R6), F9
+	VLD1R 0(R9), [V10.D2]
 	WORD $0x4e68cd40 // fmla v0.2d, v10.2d, v8.2d
 	WORD $0x4e69cd41 // fmla v1.2d, v10.2d, v9.2d
-	ADD R2<<0, R6, R15
+	ADD R2<<0, R9, R15
 	VLD1R 0(R15), [V10.D2]
 	WORD $0x4e68cd42 // fmla v2.2d, v10.2d, v8.2d
 	WORD $0x4e69cd43 // fmla v3.2d, v10.2d, v9.2d
-	ADD R2<<1, R6, R15
+	ADD R2<<1, R9, R15
 	VLD1R 0(R15), [V10.D2]
 	WORD $0x4e68cd44 // fmla v4.2d, v10.2d, v8.2d
 	WORD $0x4e69cd45 // fmla v5.2d, v10.2d, v9.2d
-	VLD1R 0(R7), [V10.D2]
+	VLD1R 0(R10), [V10.D2]
 	WORD $0x4e68cd46 // fmla v6.2d, v10.2d, v8.2d
 	WORD $0x4e69cd47 // fmla v7.2d, v10.2d, v9.2d
-	ADD R3, R6
-	ADD R3, R7
-	ADD R4, R8
+	ADD R3, R9
+	ADD R3, R10
+	ADD R4, R6
 	SUB $1, R11
 	CMP $1, R11
 	BGE loop24
@@ -2234,35 +2234,35 @@ loop26:
 	ADD R7, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R6, R7
-	ADD R2, R7
-	ADD R2, R7
-	ADD R2, R7
-	MOVD R1, R8
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
 	MOVD R7, R9
-	MOVD aAhead+128(FP), R10
-	LSL $3, R10
-	ADD R2, R9
+	ADD R2, R7
+	ADD R2, R7
+	ADD R2, R7
+	MOVD R7, R10
+	ADD R2, R7
 	MOVD depth+96(FP), R11
 	CMP $1, R11
 	BLT done29
 
 loop28:
-	FMOVQ 0(R8), F4
-	VLD1R 0(R6), [V5.D2]
+	FMOVQ 0(R6), F4
+	VLD1R 0(R9), [V5.D2]
 	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	ADD R2<<0, R6, R15
+	ADD R2<<0, R9, R15
 	VLD1R 0(R15), [V5.D2]
 	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
-	ADD R2<<1, R6, R15
+	ADD R2<<1, R9, R15
 	VLD1R 0(R15), [V5.D2]
 	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	VLD1R 0(R7), [V5.D2]
+	VLD1R 0(R10), [V5.D2]
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	ADD R3, R6
-	ADD R3, R7
-	ADD R4, R8
+	ADD R3, R9
+	ADD R3, R10
+	ADD R4, R6
 	SUB $1, R11
 	CMP $1, R11
 	BGE loop28
@@ -2313,35 +2313,35 @@ done27:
 	ADD R7, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R6, R7
-	ADD R2, R7
-	ADD R2, R7
-	ADD R2, R7
-	MOVD R1, R8
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
 	MOVD R7, R9
-	MOVD aAhead+128(FP), R10
-	LSL $3, R10
-	ADD R2, R9
+	ADD R2, R7
+	ADD R2, R7
+	ADD R2, R7
+	MOVD R7, R10
+	ADD R2, R7
 	MOVD depth+96(FP), R11
 	CMP $1, R11
 	BLT done32
 
 loop31:
-	FMOVD 0(R8), F5
-	VLD1R 0(R6), [V6.D2]
+	FMOVD 0(R6), F5
+	VLD1R 0(R9), [V6.D2]
 	WORD $0x4e65ccc1 // fmla v1.2d, v6.2d, v5.2d
-	ADD R2<<0, R6, R15
+	ADD R2<<0, R9, R15
 	VLD1R 0(R15), [V6.D2]
 	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
-	ADD R2<<1, R6, R15
+	ADD R2<<1, R9, R15
 	VLD1R 0(R15), [V6.D2]
 	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
-	VLD1R 0(R7), [V6.D2]
+	VLD1R 0(R10), [V6.D2]
 	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
-	ADD R3, R6
-	ADD R3, R7
-	ADD R4, R8
+	ADD R3, R9
+	ADD R3, R10
+	ADD R4, R6
 	SUB $1, R11
 	CMP $1, R11
 	BGE loop31
@@ -2395,33 +2395,33 @@ loop34:
 	ADD R7, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R1, R7
-	MOVD R6, R8
-	MOVD aAhead+128(FP), R9
-	LSL $3, R9
-	ADD R2, R8
-	ADD R2, R8
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
+	MOVD R7, R9
+	ADD R2, R7
+	ADD R2, R7
 	MOVD depth+96(FP), R10
 	CMP $1, R10
 	BLT done37
 
 loop36:
-	FMOVQ 0(R7), F6
-	PRFM 512(R7), PLDL1KEEP
-	FMOVQ 16(R7), F7
-	FMOVQ 32(R7), F8
-	VLD1R 0(R6), [V9.D2]
+	FMOVQ 0(R6), F6
+	PRFM 512(R6), PLDL1KEEP
+	FMOVQ 16(R6), F7
+	FMOVQ 32(R6), F8
+	VLD1R 0(R9), [V9.D2]
 	WORD $0x4e66cd20 // fmla v0.2d, v9.2d, v6.2d
 	WORD $0x4e67cd21 // fmla v1.2d, v9.2d, v7.2d
 	WORD $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
-	ADD R2<<0, R6, R15
+	ADD R2<<0, R9, R15
 	VLD1R 0(R15), [V9.D2]
 	WORD $0x4e66cd23 // fmla v3.2d, v9.2d, v6.2d
 	WORD $0x4e67cd24 // fmla v4.2d, v9.2d, v7.2d
 	WORD $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
-	ADD R3, R6
-	ADD R4, R7
+	ADD R3, R9
+	ADD R4, R6
 	SUB $1, R10
 	CMP $1, R10
 	BGE loop36
@@ -2476,29 +2476,29 @@ loop38:
 	ADD R7, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R1, R7
-	MOVD R6, R8
-	MOVD aAhead+128(FP), R9
-	LSL $3, R9
-	ADD R2, R8
-	ADD R2, R8
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
+	MOVD R7, R9
+	ADD R2, R7
+	ADD R2, R7
 	MOVD depth+96(FP), R10
 	CMP $1, R10
 	BLT done41
 
 loop40:
-	FMOVQ 0(R7), F4
-	FMOVQ 16(R7), F5
-	VLD1R 0(R6), [V6.D2]
+	FMOVQ 0(R6), F4
+	FMOVQ 16(R6), F5
+	VLD1R 0(R9), [V6.D2]
 	WORD $0x4e64ccc0 // fmla v0.2d, v6.2d, v4.2d
 	WORD $0x4e65ccc1 // fmla v1.2d, v6.2d, v5.2d
-	ADD R2<<0, R6, R15
+	ADD R2<<0, R9, R15
 	VLD1R 0(R15), [V6.D2]
 	WORD $0x4e64ccc2 // fmla v2.2d, v6.2d, v4.2d
 	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
-	ADD R3, R6
-	ADD R4, R7
+	ADD R3, R9
+	ADD R4, R6
 	SUB $1, R10
 	CMP $1, R10
 	BGE loop40
@@ -2543,26 +2543,26 @@ loop42:
 	ADD R7, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R1, R7
-	MOVD R6, R8
-	MOVD aAhead+128(FP), R9
-	LSL $3, R9
-	ADD R2, R8
-	ADD R2, R8
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
+	MOVD R7, R9
+	ADD R2, R7
+	ADD R2, R7
 	MOVD depth+96(FP), R10
 	CMP $1, R10
 	BLT done45
 
 loop44:
-	FMOVQ 0(R7), F2
-	VLD1R 0(R6), [V3.D2]
+	FMOVQ 0(R6), F2
+	VLD1R 0(R9), [V3.D2]
 	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
-	ADD R2<<0, R6, R15
+	ADD R2<<0, R9, R15
 	VLD1R 0(R15), [V3.D2]
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	ADD R3, R6
-	ADD R4, R7
+	ADD R3, R9
+	ADD R4, R6
 	SUB $1, R10
 	CMP $1, R10
 	BGE loop44
@@ -2599,26 +2599,26 @@ done43:
 	ADD R7, R6
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R1, R7
-	MOVD R6, R8
-	MOVD aAhead+128(FP), R9
-	LSL $3, R9
-	ADD R2, R8
-	ADD R2, R8
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
+	MOVD R7, R9
+	ADD R2, R7
+	ADD R2, R7
 	MOVD depth+96(FP), R10
 	CMP $1, R10
 	BLT done48
 
 loop47:
-	FMOVD 0(R7), F3
-	VLD1R 0(R6), [V4.D2]
+	FMOVD 0(R6), F3
+	VLD1R 0(R9), [V4.D2]
 	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	ADD R2<<0, R6, R15
+	ADD R2<<0, R9, R15
 	VLD1R 0(R15), [V4.D2]
 	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	ADD R3, R6
-	ADD R4, R7
+	ADD R3, R9
+	ADD R4, R6
 	SUB $1, R10
 	CMP $1, R10
 	BGE loop47
@@ -2659,27 +2659,27 @@ loop50:
 	LSL $3, R7
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R1, R7
-	MOVD R6, R8
-	MOVD aAhead+128(FP), R9
-	LSL $3, R9
-	ADD R2, R8
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
+	MOVD R7, R9
+	ADD R2, R7
 	MOVD depth+96(FP), R10
 	CMP $1, R10
 	BLT done53
 
 loop52:
-	FMOVQ 0(R7), F3
-	PRFM 512(R7), PLDL1KEEP
-	FMOVQ 16(R7), F4
-	FMOVQ 32(R7), F5
-	VLD1R 0(R6), [V6.D2]
+	FMOVQ 0(R6), F3
+	PRFM 512(R6), PLDL1KEEP
+	FMOVQ 16(R6), F4
+	FMOVQ 32(R6), F5
+	VLD1R 0(R9), [V6.D2]
 	WORD $0x4e63ccc0 // fmla v0.2d, v6.2d, v3.2d
 	WORD $0x4e64ccc1 // fmla v1.2d, v6.2d, v4.2d
 	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
-	ADD R3, R6
-	ADD R4, R7
+	ADD R3, R9
+	ADD R4, R6
 	SUB $1, R10
 	CMP $1, R10
 	BGE loop52
@@ -2720,24 +2720,24 @@ loop54:
 	LSL $3, R7
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R1, R7
-	MOVD R6, R8
-	MOVD aAhead+128(FP), R9
-	LSL $3, R9
-	ADD R2, R8
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
+	MOVD R7, R9
+	ADD R2, R7
 	MOVD depth+96(FP), R10
 	CMP $1, R10
 	BLT done57
 
 loop56:
-	FMOVQ 0(R7), F2
-	FMOVQ 16(R7), F3
-	VLD1R 0(R6), [V4.D2]
+	FMOVQ 0(R6), F2
+	FMOVQ 16(R6), F3
+	VLD1R 0(R9), [V4.D2]
 	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
 	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	ADD R3, R6
-	ADD R4, R7
+	ADD R3, R9
+	ADD R4, R6
 	SUB $1, R10
 	CMP $1, R10
 	BGE loop56
@@ -2772,22 +2772,22 @@ loop58:
 	LSL $3, R7
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R1, R7
-	MOVD R6, R8
-	MOVD aAhead+128(FP), R9
-	LSL $3, R9
-	ADD R2, R8
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
+	MOVD R7, R9
+	ADD R2, R7
 	MOVD depth+96(FP), R10
 	CMP $1, R10
 	BLT done61
 
 loop60:
-	FMOVQ 0(R7), F1
-	VLD1R 0(R6), [V2.D2]
+	FMOVQ 0(R6), F1
+	VLD1R 0(R9), [V2.D2]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD R3, R6
-	ADD R4, R7
+	ADD R3, R9
+	ADD R4, R6
 	SUB $1, R10
 	CMP $1, R10
 	BGE loop60
@@ -2817,22 +2817,22 @@ done59:
 	LSL $3, R7
 	PRFM 0(R6), PLDL2KEEP
 	ADD R7, R6
-	MOVD a_base+24(FP), R6
-	MOVD R1, R7
-	MOVD R6, R8
-	MOVD aAhead+128(FP), R9
-	LSL $3, R9
-	ADD R2, R8
+	MOVD R1, R6
+	MOVD a_base+24(FP), R7
+	MOVD aAhead+128(FP), R8
+	LSL $3, R8
+	MOVD R7, R9
+	ADD R2, R7
 	MOVD depth+96(FP), R10
 	CMP $1, R10
 	BLT done64
 
 loop63:
-	FMOVD 0(R7), F2
-	VLD1R 0(R6), [V3.D2]
+	FMOVD 0(R6), F2
+	VLD1R 0(R9), [V3.D2]
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	ADD R3, R6
-	ADD R4, R7
+	ADD R3, R9
+	ADD R4, R6
 	SUB $1, R10
 	CMP $1, R10
 	BGE loop63

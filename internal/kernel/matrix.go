@@ -48,14 +48,20 @@ func MulVecSquares(dst, squares []float64, a Matrix, x []float64) {
 	mulVecSquares(first(a.Rows, dst), first(a.Rows, squares), a.Data, first(a.Cols, x), a.Stride)
 }
 
-// AddRows adds Aᵀ·c to dst, row by row in order. It skips a row whose cᵢ is zero or subnormal
-// (below 2⁻¹⁰²²), since many processors take a hundred times longer over such products.
+// AddRows adds Aᵀ·c to dst. It skips a row whose cᵢ is zero or subnormal (below 2⁻¹⁰²²), since
+// many processors take far longer over such products.
 func AddRows(dst []float64, a Matrix, c []float64) {
-	const band = 16 // rows walked side by side, few enough for the processor to fetch ahead
 	a.mustHold(a.Rows, a.Cols)
 	dst, c = first(a.Cols, dst), first(a.Rows, c)
-	for i := 0; i < a.Rows && a.Cols > 0; i += band {
-		addRows(dst, a.Data[i*a.Stride:], c[i:min(i+band, a.Rows)], a.Stride)
+	// A band of rows is walked side by side, so it is small enough to be fetched ahead. The last
+	// band goes first, because after MulVec it is the one still in the nearest cache.
+	band := 16
+	if a.Cols < 32 {
+		band = 64
+	}
+	for end := a.Rows; end > 0 && a.Cols > 0; end -= band {
+		top := max(end-band, 0)
+		addRows(dst, a.Data[top*a.Stride:], c[top:end], a.Stride)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 func TestMatrixKernelsMatchTwins(t *testing.T) {
 	eachSet(t, func(t *testing.T) {
-		for _, n := range []int{0, 1, 3, 4, 9, 37} {
+		for _, n := range []int{0, 1, 3, 4, 9, 71} {
 			for _, d := range []int{0, 1, 2, 3, 4, 7, 8, 9, 16, 31, 50, 120, 191, 279} {
 				for name, call := range map[string]func(*arena){
 					"MulVec":        func(a *arena) { MulVec(a.vector(n), a.matrix(n, d), a.vector(d)) },

@@ -2,12 +2,6 @@ package main
 
 import "fmt"
 
-const (
-	cacheLine   = 64  // bytes
-	fetchAhead  = 512 // bytes
-	tileVectors = 3   // the width of the product's register tile
-)
-
 func mulVec(p *program)        { rowProducts(p, "dst") }
 func mulVecSquares(p *program) { rowProducts(p, "dst", "squares") }
 
@@ -76,98 +70,4 @@ func addRows(p *program) {
 			p.write(dst, s, sums[i])
 		}
 	})
-}
-
-// strip holds the registers that last through addStrip.
-type strip struct{ c, b, aRow, aCol, bRow word }
-
-// addStrip has a version for each height that is a power of two, and walks along it tile by tile.
-func addStrip(p *program) {
-	s := strip{p.baseArg("c"), p.baseArg("b"), p.strideArg("aRow"), p.strideArg("aCol"), p.strideArg("bRow")}
-	cols := p.intArg("cols")
-	for height := p.tileHeight; height >= 1; height /= 2 {
-		p.comment(fmt.Sprintf("A strip of height %d.", height))
-		lower := p.newLabel("lower")
-		p.scope(func() { p.jumpIfBelow(p.intArg("height"), height, lower) })
-		p.sweep(cols, []word{s.c}, []int{tileVectors, 2, 1}, func(group []span) {
-			sums := p.zeros(height * len(group))
-			p.scope(func() { s.prefetchC(p, height, group) })
-			p.scope(func() { s.multiply(p, sums, group) })
-			p.scope(func() { s.addTo(p, sums, group) })
-			if len(group) == tileVectors {
-				p.addWord(s.b, p.strideArg("bTile"))
-			} else {
-				p.addConst(s.b, len(group)*p.lanes*floatSize)
-			}
-		})
-		p.end()
-		p.label(lower)
-	}
-}
-
-// prefetchC asks for a tile of C, which then arrives while the tile's sums are formed.
-func (s strip) prefetchC(p *program, height int, group []span) {
-	row, cRow := p.clone(s.c), p.strideArg("cRow")
-	for range height {
-		for offset := 0; offset < len(group)*p.lanes*floatSize; offset += cacheLine {
-			p.prefetch(address{base: row, offset: offset}, 2)
-		}
-		p.addWord(row, cRow)
-	}
-}
-
-// multiply sums a tile of A·B in registers, one outer product of a column and a row at a time.
-func (s strip) multiply(p *program, sums []vec, group []span) {
-	height := len(sums) / len(group)
-	thirds := []word{p.baseArg("a")} // rows 0, 3 and 6: an address reaches two rows further
-	for len(thirds)*3 < height {
-		row := p.clone(thirds[len(thirds)-1])
-		for range 3 {
-			p.addWord(row, s.aRow)
-		}
-		thirds = append(thirds, row)
-	}
-	b, next, ahead := p.clone(s.b), p.clone(thirds[len(thirds)-1]), p.strideArg("aAhead")
-	for range height - 3*(len(thirds)-1) {
-		p.addWord(next, s.aRow) // to the strip below
-	}
-	p.countDown(p.intArg("depth"), 1, func() {
-		row := make([]vec, len(group))
-		for j, span := range group {
-			row[j] = p.read(b, span)
-			if len(group) == tileVectors && span.offset%cacheLine == 0 {
-				p.prefetch(address{base: b, offset: span.offset + fetchAhead}, 1)
-			}
-		}
-		if height == p.tileHeight {
-			p.prefetch(address{base: next}, 2)
-			p.addWord(next, ahead)
-		}
-		factor := p.newVec()
-		for i := range height {
-			p.broadcast(factor, address{base: thirds[i/3], index: s.aRow, scale: i % 3})
-			for j := range group {
-				p.apply(mulAdd, sums[i*len(group)+j], factor, row[j])
-			}
-		}
-		for _, pointer := range thirds {
-			p.addWord(pointer, s.aCol)
-		}
-		p.addWord(b, s.bRow)
-	})
-}
-
-// addTo adds alpha times the tile to C.
-func (s strip) addTo(p *program, sums []vec, group []span) {
-	alpha, row, cRow := p.floatArg("alpha"), p.clone(s.c), p.strideArg("cRow")
-	for i, sum := range sums {
-		if i > 0 && i%len(group) == 0 {
-			p.addWord(row, cRow)
-		}
-		p.scope(func() {
-			entries := p.read(row, group[i%len(group)])
-			p.apply(mulAdd, entries, alpha, sum)
-			p.write(row, group[i%len(group)], entries)
-		})
-	}
 }
