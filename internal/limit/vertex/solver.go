@@ -1,0 +1,162 @@
+package vertex
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+const (
+	maxRounds = 400
+	// maxBasis keeps the tableau within about a gigabyte.
+	maxBasis = 5000
+	// firstSmallestPivot is lowered only when the data prove that a smaller entry is real.
+	firstSmallestPivot = 1e-11
+)
+
+var (
+	errNoSolution = errors.New("the constraints have no solution")
+	errStalled    = errors.New("the simplex method stalled in rounding error")
+	errTooLarge   = errors.New("the vertex has more active rows than the dense simplex method can hold")
+)
+
+// A solver holds a vertex of a program.
+type solver struct {
+	*program
+	basis
+	simplex simplex
+	pieces  []int8
+	// x and p are the levels and prices of all variables. xLow extends those of the columns to
+	// twice the precision, and rowPrices those of the active rows.
+	x, xLow, p []float64
+	rowPrices  wide
+	units      units
+	// pinned variables stay in the working set while a blockage lasts.
+	pinned []int
+	// farkasRows and farkas are the prices that prove errNoSolution.
+	farkasRows []int
+	farkas     wide
+	ranks      []ranked
+}
+
+func newSolver(lp *program) *solver {
+	size := lp.cols + lp.rows
+	s := &solver{
+		program: lp, pieces: make([]int8, size),
+		x: make([]float64, size), xLow: make([]float64, lp.cols), p: make([]float64, size),
+	}
+	s.simplex.random, s.simplex.smallestPivot = rand.New(rand.NewPCG(1, 2)), firstSmallestPivot
+	for v := range s.pieces {
+		s.pieces[v] = lp.stairOf(v).piece
+	}
+	return s
+}
+
+// stair returns the stair of variable v, on its current piece.
+func (s *solver) stair(v int) stair {
+	stair := s.stairOf(v)
+	stair.piece = s.pieces[v]
+	return stair
+}
+
+// run moves to an optimal vertex. Each round computes the vertex from the data, picks the rows and
+// columns that are off their stairs or nearest to it, and solves the programme on those alone.
+func (s *solver) run(ctx context.Context) error {
+	accurate := s.locate()
+	for round := range maxRounds {
+		work := s.choose(round)
+		switch {
+		case work.colsFeasible && accurate && s.hopeless != nil && s.hopeless(s.x):
+			s.farkasRows, s.farkas = s.active, s.rowPrices
+			return errNoSolution
+		case work.colsFeasible && work.rowsFeasible && accurate:
+			return nil
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case len(s.basic) > maxBasis:
+			return errTooLarge
+		}
+		s.load(ctx, work.rows, work.cols)
+		blocked := s.simplex.optimize(ctx)
+		s.unload()
+		accurate = s.locate()
+		Trace(round, len(work.rows), len(work.cols), len(s.basic), s.simplex.steps, blocked != nil, accurate, s.x[s.cols-1], sumAbs(s.x[:s.weights]))
+		if blocked != nil {
+			if err := s.unblock(*blocked, work.cols); err != nil {
+				return err
+			}
+			continue
+		}
+		s.pinned = nil
+		if s.simplex.steps == 0 && (s.hopeless == nil || !s.hopeless(s.x)) {
+			return ctx.Err() // what looked infeasible is within the rounding of the data
+		}
+	}
+	return errStalled
+}
+
+var Trace = func(...any) {}
+
+// unblock follows the ray of prices along which a blockage lets the dual objective grow. It pins
+// the columns that would stop the ray first. If there are none, the ray is a Farkas certificate.
+func (s *solver) unblock(blocked blockage, working []int) error {
+	tolerance, _ := s.tolerances(blocked.id, &s.units)
+	if s.stair(blocked.id).room(s.x[blocked.id]) >= -tolerance {
+		return nil
+	}
+	list, ray := s.ray(blocked)
+	rates := make([]float64, s.cols)
+	s.priceColumns(rates, list, ray, func(_ int, rate float64) float64 { return rate })
+	noise := 4 * roundoff * sumAbs(ray.hi)
+	var stops []ranked
+	inside := false
+	for j, rate := range rates {
+		stair := s.stair(j)
+		low, high := stair.span()
+		distance := max((low-s.p[j])/rate, (high-s.p[j])/rate)
+		if stair.basic() || math.Abs(rate) <= noise*s.size[j] || math.IsInf(distance, 1) {
+			continue
+		}
+		if _, found := slices.BinarySearch(working, j); found {
+			inside = true
+		} else {
+			stops = append(stops, ranked{distance, 1, j})
+		}
+	}
+	switch {
+	case len(stops) > 0:
+	case !inside:
+		s.farkasRows, s.farkas = list, ray
+		return errNoSolution
+	case s.simplex.smallestPivot < roundoff:
+		return errStalled
+	default:
+		s.simplex.smallestPivot /= 100
+	}
+	s.pinned = append(s.pinned, blocked.id)
+	for _, stop := range stops[:takeSmallest(stops, float64(spare+len(s.basic)))] {
+		s.pinned = append(s.pinned, stop.index)
+	}
+	return nil
+}
+
+// ray returns the change in the prices of the rows when that of a basic variable moves by ±1.
+func (s *solver) ray(blocked blockage) (list []int, ray wide) {
+	direction := float64(blocked.direction)
+	rest := make([]float64, len(s.basic))
+	if blocked.id < s.cols {
+		rest[slices.Index(s.basic, blocked.id)] = direction
+		ray, _ = s.solveTransposed(rest)
+		return s.active, ray
+	}
+	row := blocked.id - s.cols
+	s.gather(rest, row, s.basic)
+	for k := range rest {
+		rest[k] *= direction
+	}
+	ray, _ = s.solveTransposed(rest)
+	k, _ := slices.BinarySearch(s.active, row)
+	return slices.Insert(slices.Clone(s.active), k, row), wide{slices.Insert(ray.hi, k, direction), slices.Insert(ray.lo, k, 0)}
+}

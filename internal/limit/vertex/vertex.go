@@ -1,0 +1,172 @@
+// Package vertex solves margin and interpolation problems in the L1 and L∞ norms. They are linear
+// programmes, and it ends on a vertex: with exact zeros in L1, and exactly equal extremes in L∞.
+//
+// One simplex method serves them all. It works on a dense tableau of the few rows and columns that
+// matter, and between rounds recomputes its vertex from the data in twice the precision.
+package vertex
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/problem"
+	"github.com/tacit/tacit/result"
+)
+
+// Margin solves a margin problem whose norm is L1 or L∞, taken entry by entry for several classes.
+func Margin(ctx context.Context, p problem.Margin, s problem.Settings) problem.Candidate {
+	if len(p.Y) == 0 {
+		return problem.Candidate{Note: "there are no rows"}
+	}
+	return solve(ctx, newDesign(p.Data, p.Free, true, s.Pool), constraint{}, p.Norm)
+}
+
+// Interpolation solves an interpolation problem whose norm is L1 or L∞.
+func Interpolation(ctx context.Context, p problem.Interpolation, s problem.Settings) problem.Candidate {
+	a := newDesign(p.Data, p.Free, false, s.Pool)
+	offset, magnitude := a.aim(p.Start)
+	var found problem.Candidate
+	if a.targetSize() == 0 {
+		found = problem.Candidate{Weights: make([]float64, a.weights), Unique: result.Unique}
+		if p.Free {
+			found.Intercept = []float64{0}
+		}
+	} else {
+		found = solve(ctx, a, constraint{equal: true, magnitude: magnitude}, p.Norm)
+	}
+	if found.Weights != nil && p.Start != nil {
+		kernel.Axpy(1, p.Start, found.Weights)
+	}
+	if found.Intercept != nil {
+		found.Intercept[0] += offset
+	}
+	return found
+}
+
+// aim sets the target to y − X·start − offset, where a free intercept takes up the offset. It also
+// returns the size of the numbers that went into the target.
+func (a *design) aim(start []float64) (offset, magnitude float64) {
+	a.target, magnitude = slices.Clone(a.Y), largest(a.Y)
+	if start != nil {
+		row := make([]float64, a.features)
+		for i := range a.target {
+			a.X.Row(row, i)
+			hi, lo := kernel.DotExact(row, start)
+			a.target[i] = (a.target[i] - hi) - lo
+			magnitude = max(magnitude, math.Abs(hi))
+		}
+	}
+	if a.intercepts > 0 && len(a.target) > 0 {
+		offset = slices.Min(a.target)/2 + slices.Max(a.target)/2
+		for i := range a.target {
+			a.target[i] -= offset
+		}
+	}
+	return offset, magnitude
+}
+
+func solve(ctx context.Context, a *design, c constraint, norm geometry.Norm) problem.Candidate {
+	formulate := leastSum
+	if norm != geometry.Lp(1) {
+		formulate = leastPeak
+	}
+	s := newSolver(formulate(a, c))
+	err := s.run(ctx)
+	if errors.Is(err, errNoSolution) {
+		return problem.Candidate{Witness: s.witness(c), Note: err.Error()}
+	}
+	var found problem.Candidate
+	found.Weights, found.Intercept = a.predictor(s.point())
+	found.Support, found.Dual, found.DualLow = s.multipliers(s.active, s.rowPrices, c)
+	if err != nil {
+		found.Note = err.Error()
+	} else {
+		found.Unique = s.uniqueness(ctx)
+	}
+	return found
+}
+
+// point returns the weights and intercepts of the vertex, or nil if it has none. A basic weight
+// that is negligibly far from a corner of its stair is put on it.
+func (s *solver) point() []float64 {
+	x := slices.Clone(s.x[:s.weights+s.intercepts])
+	low := slices.Clone(s.xLow)
+	for _, j := range s.basic {
+		if stair := s.stair(j); j < s.weights && s.room(j, stair) == 0 {
+			stair.piece = stair.beside(x[j])
+			x[j], low[j] = stair.held(), 0
+		}
+	}
+	if !s.boxed {
+		return x
+	}
+	gamma, gammaLow := s.x[s.cols-1], s.xLow[s.cols-1]
+	if !(gamma > 0) {
+		return nil
+	}
+	for j, level := range x {
+		quotient := level / gamma
+		x[j] = quotient + (math.FMA(-quotient, gamma, level)+low[j]-quotient*gammaLow)/gamma
+	}
+	return x
+}
+
+// predictor takes the levels of the columns apart, and undoes the centring.
+func (a *design) predictor(x []float64) (weights, intercept []float64) {
+	if x == nil {
+		return nil, nil
+	}
+	weights = x[:a.weights:a.weights]
+	if a.intercepts == 0 {
+		return weights, nil
+	}
+	intercept = make([]float64, a.Outputs)
+	mean := 0.0
+	for output := range intercept {
+		if j := a.interceptOf(output); j >= 0 {
+			intercept[output] = x[j]
+		}
+		hi, lo := kernel.DotExact(a.centre, a.run(x, output))
+		intercept[output] = (intercept[output] - lo) - hi
+		mean += intercept[output] / float64(a.Outputs)
+	}
+	if a.Outputs > 1 {
+		for output := range intercept {
+			intercept[output] -= mean
+		}
+	}
+	return weights, intercept
+}
+
+// multipliers lays out the prices of the listed rows, which rise, as a dual point.
+func (a *design) multipliers(list []int, prices wide, c constraint) (support []int, dual, low []float64) {
+	noise := roundoff * roundoff * 1e4 * largest(prices.hi)
+	for k, row := range list {
+		if price := prices.hi[k]; math.Abs(price) <= noise || price > 0 && !c.equal {
+			continue
+		}
+		example, _, rival := a.decode(row)
+		if len(support) == 0 || support[len(support)-1] != example {
+			support = append(support, example)
+			dual, low = append(dual, make([]float64, a.Outputs)...), append(low, make([]float64, a.Outputs)...)
+		}
+		at := len(dual) - a.Outputs + max(rival, 0)
+		dual[at], low[at] = -prices.hi[k], -prices.lo[k]
+	}
+	return support, dual, low
+}
+
+func (s *solver) witness(c constraint) *result.Witness {
+	support, weights, _ := s.multipliers(s.farkasRows, s.farkas, c)
+	kernel.Scale(1/sumAbs(weights), weights)
+	return &result.Witness{Rows: support, Weights: weights}
+}
+
+func cloned(a kernel.Matrix) kernel.Matrix {
+	a.Data = slices.Clone(a.Data)
+	return a
+}
