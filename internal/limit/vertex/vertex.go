@@ -22,7 +22,21 @@ func Margin(ctx context.Context, p problem.Margin, s problem.Settings) problem.C
 	if len(p.Y) == 0 {
 		return problem.Candidate{Note: "there are no rows"}
 	}
+	if p.Free && slices.Min(p.Y) == slices.Max(p.Y) {
+		return loneClass(p.Data)
+	}
 	return solve(ctx, newDesign(p.Data, p.Free, true, s.Pool), constraint{}, p.Norm)
+}
+
+// loneClass returns the solution for rows of one class, where a free intercept is enough.
+func loneClass(data problem.Data) problem.Candidate {
+	intercept := []float64{data.Y[0]}
+	if data.Outputs > 1 {
+		intercept = make([]float64, data.Outputs)
+		intercept[int(data.Y[0])] = 1
+	}
+	_, d := data.X.Dims()
+	return problem.Candidate{Weights: make([]float64, d*len(intercept)), Intercept: intercept, Unique: result.Unique}
 }
 
 // Interpolation solves an interpolation problem whose norm is L1 or L∞.
