@@ -12,6 +12,7 @@ const rounding = 0x1p-50
 // Ball is a computed value with a running bound on its rounding error, so that what is left after
 // a cancellation is not taken for a fact.
 type Ball struct {
+	// Error is NaN where no bound is known.
 	Value, Error wide.Float
 	// Undefined says that some argument lay outside its function's domain, beyond doubt.
 	Undefined bool
@@ -29,6 +30,9 @@ func (a Ball) Sign() int {
 func (a Ball) Zero() bool { return a == Ball{} }
 
 func (a Ball) result(b Ball, value, carried wide.Float) Ball {
+	if value.Coarse() {
+		carried = wide.New(math.NaN())
+	}
 	return Ball{value, carried.Add(value.Abs().Scale(rounding)), a.Undefined || b.Undefined}
 }
 
@@ -74,7 +78,7 @@ func (a Ball) call(f *function) Ball {
 	case f == &functions[sign] && a.Sign() != 0:
 		b.Error = wide.Float{}
 	case f == &functions[exp] && b.Zero():
-		b.Error = wide.New(-1e300).Exp() // an underflow is no exact zero
+		b.Error = wide.New(math.NaN()) // an underflow is no exact zero
 	}
 	return b
 }

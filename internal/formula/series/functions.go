@@ -32,8 +32,11 @@ func (s Series) Pow(power float64) Series {
 // Sqrt returns √s.
 func (s Series) Sqrt() Series { return s.Pow(0.5) }
 
-// Sign returns the constant 1 or −1. It fails for a function that is 0.
+// Sign returns the constant 1, −1 or 0.
 func (s Series) Sign() Series {
+	if len(s.terms) == 0 {
+		return s
+	}
 	lead, err := s.Lead()
 	return s.fail(err).with(number(wide.New(float64(lead.Sign()))))
 }

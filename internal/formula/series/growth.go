@@ -9,7 +9,7 @@ import (
 // Sign returns the sign of the term.
 func (a Term) Sign() int { return a.coefficient.Sign() }
 
-// Limit returns the term's limit as t → ∞, which may be infinite.
+// Limit returns the term's limit as t → ∞, which is infinite only if the term grows.
 func (a Term) Limit() float64 {
 	switch trend := a.trend(); {
 	case trend < 0:
@@ -17,7 +17,7 @@ func (a Term) Limit() float64 {
 	case trend > 0:
 		return math.Inf(a.Sign())
 	}
-	return a.coefficient.Float64()
+	return max(-math.MaxFloat64, min(a.coefficient.Float64(), math.MaxFloat64))
 }
 
 func (a Term) over(b Term) Term { return a.times(b.pow(-1)) }

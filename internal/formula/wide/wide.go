@@ -89,6 +89,9 @@ func (a Float) Scale(factor float64) Float { return a.Mul(New(factor)) }
 // whole is the size from which a float64 has no fraction worth keeping.
 const whole = 0x1p50
 
+// Coarse reports whether the exponent is so large that a is known only in its order of magnitude.
+func (a Float) Coarse() bool { return math.Abs(a.exponent) > whole/2 }
+
 // Exp returns eᵃ.
 func (a Float) Exp() Float {
 	const ln2Tail = 2.3190468138462996e-17 // ln 2 less its nearest float64
