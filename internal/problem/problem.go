@@ -48,6 +48,8 @@ type Interpolation struct {
 type Candidate struct {
 	// Weights is the primal point, or nil if there is none.
 	Weights []float64
+	// WeightsLow, if not nil, holds what rounding Weights to float64 lost.
+	WeightsLow []float64
 	// Intercept is b, one entry per output, for a Free problem.
 	Intercept []float64
 	// Support and Dual are the dual point, laid out as in result.Limit, at any positive scale.

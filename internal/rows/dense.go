@@ -16,6 +16,11 @@ func (m Dense) MulVec(dst, w []float64, first int) {
 	kernel.MulVec(dst, m.Block(first, 0, len(dst), m.Cols), w)
 }
 
+// MulVecSquares implements Store.
+func (m Dense) MulVecSquares(dst, squares, w []float64, first int) {
+	kernel.MulVecSquares(dst, squares, m.Block(first, 0, len(dst), m.Cols), w)
+}
+
 // AddRows implements Store.
 func (m Dense) AddRows(dst, c []float64, first int) {
 	kernel.AddRows(dst, m.Block(first, 0, len(c), m.Cols), c)

@@ -15,6 +15,8 @@ type Store interface {
 	Entries(i int) (index []int32, value []float64)
 	// MulVec writes ⟨row first+k, w⟩ to dst[k].
 	MulVec(dst, w []float64, first int)
+	// MulVecSquares is MulVec, and writes each row's squared length to squares in the same read.
+	MulVecSquares(dst, squares, w []float64, first int)
 	// AddRows adds Σ c[k]·(row first+k) to dst.
 	AddRows(dst, c []float64, first int)
 	// Stored returns the number of entries that one pass reads.
@@ -85,6 +87,18 @@ func (m Matrix) MulVec(dst, w []float64, first int) {
 	if m.Ones {
 		for k := range dst {
 			dst[k] += w[d]
+		}
+	}
+}
+
+// MulVecSquares is MulVec, and writes each row's squared length to squares in the same read.
+func (m Matrix) MulVecSquares(dst, squares, w []float64, first int) {
+	_, d := m.Store.Dims()
+	m.Store.MulVecSquares(dst, squares, w[:d], first)
+	if m.Ones {
+		for k := range dst {
+			dst[k] += w[d]
+			squares[k]++
 		}
 	}
 }

@@ -1,5 +1,7 @@
 package rows
 
+import "github.com/tacit/tacit/internal/kernel"
+
 // Sparse stores compressed rows: row i has Value[k] in column Index[k], for Start[i] ≤ k < Start[i+1].
 // A row's columns rise strictly.
 type Sparse struct {
@@ -29,6 +31,15 @@ func (m Sparse) MulVec(dst, w []float64, first int) {
 			sum += value[k] * w[j]
 		}
 		dst[i] = sum
+	}
+}
+
+// MulVecSquares implements Store.
+func (m Sparse) MulVecSquares(dst, squares, w []float64, first int) {
+	m.MulVec(dst, w, first)
+	for i := range dst {
+		_, value := m.Entries(first + i)
+		squares[i] = kernel.Dot(value, value)
 	}
 }
 

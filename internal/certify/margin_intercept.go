@@ -1,0 +1,60 @@
+package certify
+
+import (
+	"math"
+
+	"github.com/tacit/tacit/internal/kernel"
+)
+
+// shiftedMargin bounds from below the smallest margin once shift is added to the intercepts.
+func shiftedMargin(least kernel.Matrix, shift []float64) float64 {
+	margin := math.Inf(1)
+	for own := range least.Rows {
+		for rival, bound := range least.Row(own) {
+			margin = min(margin, roundDown(bound+roundDown(shift[own]-shift[rival])))
+		}
+	}
+	return margin
+}
+
+// bestShift returns the change of intercepts that makes the smallest margin largest. It matters
+// beside a large offset, where one rounding of an intercept can cost more than the tolerance.
+//
+// Read least as the edge lengths of a graph on the classes. Intercepts cancel round a cycle, so the
+// best margin is the least mean of a cycle, and shortest paths in the graph with that mean taken
+// off every edge reach it (Karp 1978). Nothing here needs to be exact: shiftedMargin checks it.
+func bestShift(least kernel.Matrix) []float64 {
+	count := least.Rows
+	// Entry (k, c) is the length of the shortest walk of k edges that ends in class c.
+	walks := kernel.NewMatrix(count+1, count)
+	for k := 1; k <= count; k++ {
+		for to := range count {
+			shortest := math.Inf(1)
+			for from, length := range walks.Row(k - 1) {
+				shortest = min(shortest, length+least.Row(from)[to])
+			}
+			walks.Row(k)[to] = shortest
+		}
+	}
+	mean := math.Inf(1)
+	for class, longest := range walks.Row(count) {
+		if math.IsInf(longest, 1) {
+			continue
+		}
+		worst := math.Inf(-1)
+		for k := range count {
+			worst = max(worst, (longest-walks.Row(k)[class])/float64(count-k))
+		}
+		mean = min(mean, worst)
+	}
+	if math.IsInf(mean, 1) { // a single class has no cycle, and any margin can be had
+		mean = 1
+	}
+	shift := make([]float64, count)
+	for class := range shift {
+		for k := range count {
+			shift[class] = min(shift[class], walks.Row(k)[class]-float64(k)*mean)
+		}
+	}
+	return shift
+}
