@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 )
 
 // checkEach fails unless the pool runs each task once, with inner as its body.
@@ -61,15 +62,16 @@ func TestWorkersSleepWakeAndStop(t *testing.T) {
 	})
 }
 
-func TestSpinnerBacksOff(t *testing.T) {
-	patience := newSpinner(true)
-	for range 10 {
-		if patience.spin(func() bool { return false }) {
-			t.Fatal("spin reported a condition that never held")
+func TestSpinnerBacksOffAndRecovers(t *testing.T) {
+	patience, crowded := newSpinner(true), newSpinner(false)
+	for _, tc := range []struct{ waited, want time.Duration }{{time.Second, shortestSpin}, {longestSpin / 2, longestSpin}} {
+		for range 10 {
+			patience.learn(tc.waited)
+			crowded.learn(tc.waited)
 		}
-	}
-	if patience.limit != shortestSpin {
-		t.Errorf("limit is %v after ten misses, want %v", patience.limit, shortestSpin)
+		if patience.limit != tc.want || crowded.limit != 0 {
+			t.Errorf("after waits of %v the limits are %v and %v, want %v and 0", tc.waited, patience.limit, crowded.limit, tc.want)
+		}
 	}
 }
 

@@ -23,26 +23,44 @@ func (b *bell) ring(n int) {
 
 // wait spins and then sleeps until ready holds. It returns false if closed is closed first.
 func (b *bell) wait(ready func() bool, patience *spinner, closed <-chan struct{}) bool {
-	for !patience.spin(ready) {
-		b.sleepers.Add(1)
-		if !ready() { // looked at after the count went up, so no ring is missed
-			select {
-			case <-b.rings:
-			case <-closed:
-				b.sleepers.Add(-1)
-				return false
+	if ready() {
+		return true
+	}
+	for {
+		start := time.Now()
+		for time.Since(start) < patience.limit {
+			if ready() {
+				patience.learn(time.Since(start))
+				return true
 			}
 		}
-		b.sleepers.Add(-1)
+		open := b.sleep(ready, closed)
+		patience.learn(time.Since(start))
+		if !open || ready() {
+			return open
+		}
 	}
-	return true
+}
+
+// sleep returns at a ring, at once if ready holds, and with false once closed is closed.
+func (b *bell) sleep(ready func() bool, closed <-chan struct{}) bool {
+	b.sleepers.Add(1)
+	defer b.sleepers.Add(-1)
+	if ready() { // looked at after the count went up, so no ring is missed
+		return true
+	}
+	select {
+	case <-b.rings:
+		return true
+	case <-closed:
+		return false
+	}
 }
 
 // Waking a thread takes tens of microseconds, longer than many a training step.
 const shortestSpin, longestSpin = 4 * time.Microsecond, 128 * time.Microsecond
 
-// spinner polls for a while before its owner sleeps. It doubles that while when polling pays and
-// halves it when not, so it wastes little between rare jobs or on a crowded machine.
+// spinner holds how long its owner polls before it sleeps.
 type spinner struct{ limit time.Duration }
 
 // newSpinner returns a spinner, which never polls unless every thread can have a core.
@@ -53,17 +71,14 @@ func newSpinner(enoughCores bool) spinner {
 	return spinner{limit: longestSpin}
 }
 
-// spin reports whether ready came to hold within the limit.
-func (s *spinner) spin(ready func() bool) bool {
-	if now := ready(); now || s.limit == 0 {
-		return now
+// learn doubles the limit after a wait that polling could have covered, and halves it after a
+// longer one, so little is wasted between rare jobs or on a crowded machine.
+func (s *spinner) learn(waited time.Duration) {
+	switch {
+	case s.limit == 0:
+	case waited <= longestSpin:
+		s.limit = min(2*s.limit, longestSpin)
+	default:
+		s.limit = max(s.limit/2, shortestSpin)
 	}
-	for start := time.Now(); time.Since(start) < s.limit; {
-		if ready() {
-			s.limit = min(2*s.limit, longestSpin)
-			return true
-		}
-	}
-	s.limit = max(s.limit/2, shortestSpin)
-	return false
 }
