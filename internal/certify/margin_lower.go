@@ -76,10 +76,7 @@ func (a multipliers) layOut(size float64) (support []int, dual []float64) {
 func (a multipliers) bound() float64 {
 	var doubtful []multiplier
 	if a.Free {
-		var ok bool
-		if a.list, doubtful, ok = a.balanced(); !ok {
-			return 0
-		}
+		a.list, doubtful = a.balanced()
 	}
 	high, low := make([]float64, a.Outputs*a.cols), make([]float64, a.Outputs*a.cols)
 	reach := 0.0 // bounds Σₖαₖ|aₖⱼ| in every column
@@ -135,27 +132,22 @@ func (a multipliers) columnSizes(dst []float64, list []multiplier) {
 // between it and a root class.
 //
 // The surplus is itself a rounded sum, so the exactly balanced point differs from the list by at
-// most twofoldError times the doubtful multipliers. ok is false if a rival has no rows.
-func (a multipliers) balanced() (list, doubtful []multiplier, ok bool) {
+// most twofoldError times the doubtful multipliers.
+func (a multipliers) balanced() (list, doubtful []multiplier) {
+	rows := a.representatives()
+	// A class without rows can give nothing back.
+	list = slices.DeleteFunc(slices.Clone(a.list), func(m multiplier) bool { return rows[m.rival] < 0 })
 	surplus := make([]twofold.Number, a.count)
-	involved := make([]bool, a.count)
-	for _, m := range a.list {
+	for _, m := range list {
 		surplus[m.own] = surplus[m.own].Add(m.value)
 		surplus[m.rival] = surplus[m.rival].Add(m.value.Neg())
-		involved[m.own], involved[m.rival] = true, true
 	}
-	list = slices.Clone(a.list)
 	root, total := a.list[0].own, twofold.Number{Hi: a.total()}
-	rootRow := a.representative(root)
-	for class := range a.count {
-		if class == root || !involved[class] {
+	for class, row := range rows {
+		if class == root || row < 0 {
 			continue
 		}
-		row := a.representative(class)
-		if row < 0 {
-			return nil, nil, false
-		}
-		take := multiplier{row: rootRow, own: root, rival: class, value: total}
+		take := multiplier{row: rows[root], own: root, rival: class, value: total}
 		give := multiplier{row: row, own: class, rival: root, value: total}
 		doubtful = append(doubtful, take, give)
 		take.value = twofold.Sum(surplus[class].Hi, surplus[class].Lo)
@@ -166,22 +158,24 @@ func (a multipliers) balanced() (list, doubtful []multiplier, ok bool) {
 			list = append(list, give)
 		}
 	}
-	return list, doubtful, true
+	return list, doubtful
 }
 
-// representative returns the row of a class that has the largest multiplier, or else any of its
+// representatives returns for each class its row with the largest multiplier, or else any of its
 // rows, or else −1.
-func (a multipliers) representative(class int) int {
-	row, largest := -1, 0.0
+func (a multipliers) representatives() []int {
+	rows, largest := slices.Repeat([]int{-1}, a.count), make([]float64, a.count)
 	for _, m := range a.list {
-		if m.own == class && m.value.Hi > largest {
-			row, largest = m.row, m.value.Hi
+		if m.value.Hi > largest[m.own] {
+			rows[m.own], largest[m.own] = m.row, m.value.Hi
 		}
 	}
-	for i := 0; row < 0 && i < a.rows; i++ {
-		if a.of(i) == class {
-			row = i
+	if slices.Contains(rows, -1) {
+		for i := range a.rows {
+			if rows[a.of(i)] < 0 {
+				rows[a.of(i)] = i
+			}
 		}
 	}
-	return row
+	return rows
 }

@@ -156,9 +156,7 @@ func (r *rule) exactScore(i, class int) twofold.Number {
 		return score
 	}
 	if r.low != nil {
-		var low [1]float64
-		r.X.MulVec(low[:], r.run(r.low, class), i)
-		score.Lo = low[0]
+		score.Lo = r.X.Dot(i, r.run(r.low, class))
 	}
 	return score.Add(r.X.DotExact(i, r.run(r.high, class)))
 }

@@ -55,20 +55,7 @@ func (m Matrix) Dims() (rows, cols int) {
 }
 
 // Row writes row i to dst.
-func (m Matrix) Row(dst []float64, i int) {
-	index, value := m.Store.Entries(i)
-	if index == nil {
-		copy(dst, value)
-	} else {
-		clear(dst)
-		for k, j := range index {
-			dst[j] = value[k]
-		}
-	}
-	if m.Ones {
-		dst[len(dst)-1] = 1
-	}
-}
+func (m Matrix) Row(dst []float64, i int) { m.Segment(dst, i, 0) }
 
 // Gather returns a dense copy of the listed rows.
 func (m Matrix) Gather(list []int) kernel.Matrix {

@@ -2,6 +2,7 @@ package rows
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/twofold"
@@ -71,4 +72,59 @@ func (m Matrix) Each(i int, do func(j int, v float64)) {
 func (m Matrix) DotAbs(i int, w []float64) (sum float64) {
 	m.Each(i, func(j int, v float64) { sum += math.Abs(v * w[j]) })
 	return sum
+}
+
+// Dot returns ⟨row i, w⟩.
+func (m Matrix) Dot(i int, w []float64) (sum float64) {
+	index, value := m.Store.Entries(i)
+	if index == nil {
+		sum = kernel.Dot(value, w[:len(value)])
+	}
+	for k, j := range index {
+		sum += value[k] * w[j]
+	}
+	if m.Ones {
+		sum += w[len(w)-1]
+	}
+	return sum
+}
+
+// Axpy adds a·(row i) to dst.
+func (m Matrix) Axpy(a float64, i int, dst []float64) {
+	index, value := m.Store.Entries(i)
+	if index == nil {
+		kernel.Axpy(a, value, dst[:len(value)])
+	}
+	for k, j := range index {
+		dst[j] += a * value[k]
+	}
+	if m.Ones {
+		dst[len(dst)-1] += a
+	}
+}
+
+// Segment writes the entries of row i from column first on to dst, as many as it holds.
+func (m Matrix) Segment(dst []float64, i, first int) {
+	index, value := m.Store.Entries(i)
+	if index == nil {
+		copy(dst, value[first:])
+	} else {
+		clear(dst)
+		k, _ := slices.BinarySearch(index, int32(first))
+		for ; k < len(index) && int(index[k]) < first+len(dst); k++ {
+			dst[int(index[k])-first] = value[k]
+		}
+	}
+	if m.Ones {
+		if _, d := m.Store.Dims(); first+len(dst) > d {
+			dst[d-first] = 1
+		}
+	}
+}
+
+// Same reports whether two rows store the same entries.
+func (m Matrix) Same(i, k int) bool {
+	index, value := m.Store.Entries(i)
+	otherIndex, otherValue := m.Store.Entries(k)
+	return slices.Equal(value, otherValue) && slices.Equal(index, otherIndex)
 }

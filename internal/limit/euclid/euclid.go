@@ -1,0 +1,153 @@
+// Package euclid solves the hard-margin problem in the L2 norm and its weighted forms:
+//
+//	minimise ‖w‖ subject to ⟨aₖ, w⟩ ≥ 1 for every constraint k,
+//
+// where aₖ = yᵢxᵢ for two classes, and (e_y − e_c) ⊗ xᵢ for a row of class y and a rival c.
+//
+// Few constraints matter, so a dual active-set method solves the problem exactly on a working set
+// (activeset.go, working.go) and a pricer finds the rows to add (price.go). Where nearly every row
+// is a support row, coordinate sweeps and conjugate gradients come first (iterate.go).
+// docs/l2-margin.md describes the methods.
+package euclid
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/parallel"
+	"github.com/tacit/tacit/internal/problem"
+)
+
+// task is a problem with what every stage needs to know of it.
+type task struct {
+	problem.Margin
+	pool       *parallel.Pool
+	rows, cols int
+	// scale is the reciprocal of a weighted norm's scales, and nil for the plain norm.
+	scale []float64
+	// sparse says that rows are too thin to be worth writing out.
+	sparse bool
+	// tolerance is the violation that counts as none, and goal the gap that the user asked for.
+	tolerance, goal float64
+	// budget is the most entries that one matrix of a working set may have.
+	budget int
+	// longest is the length of the longest row seen so far.
+	longest float64
+}
+
+// Margin proposes a solution of p, or a witness that it has none. p.Norm is geometry.Weighted, or
+// else is taken to be L2. If ctx ends first, Margin returns the best point so far.
+func Margin(ctx context.Context, p problem.Margin, s problem.Settings) problem.Candidate {
+	t := newTask(p, s)
+	if t.rows == 0 || (p.Free && slices.Min(p.Y) == slices.Max(p.Y)) { // an intercept alone will do
+		return problem.Candidate{Weights: make([]float64, p.Outputs*t.cols)}
+	}
+	c, end := t.pivoting(ctx, t.seed())
+	c.Note = notes[end]
+	return c
+}
+
+var notes = map[outcome]string{
+	oversized: "the support rows are too many to factorise, and iteration did not converge",
+	cancelled: "the solver was interrupted",
+}
+
+func newTask(p problem.Margin, s problem.Settings) *task {
+	t := &task{Margin: p, pool: s.Pool, goal: s.Tolerance, tolerance: min(max(s.Tolerance/100, 1e-15), 1e-11)}
+	t.rows, t.cols = p.X.Dims()
+	t.sparse = 16*p.X.Store.Stored() < t.rows*t.cols
+	t.budget = max(1<<24, 3*p.X.Store.Stored())
+	if weighted, ok := p.Norm.(geometry.Weighted); ok {
+		t.scale = make([]float64, len(weighted))
+		for j, v := range weighted {
+			t.scale[j] = 1 / v
+		}
+	}
+	return t
+}
+
+// seed returns the first working set: all of a small or wide problem, and otherwise a few rows of
+// each class from all over the data.
+func (t *task) seed() []constraint {
+	const small, wide = 256, 768
+	if count := t.rows * t.rivals(); count <= small || (count <= wide && t.rows <= t.cols) {
+		return t.everyConstraint()
+	}
+	var seed []constraint
+	classes := max(t.Outputs, 2)
+	taken, quota := make([]int, classes+1), max(firstBatch/classes, 2)
+	const stride = 61
+	for first := 0; first < stride && len(seed) < quota*classes; first++ {
+		for row := first; row < t.rows; row += stride {
+			if class := t.constraint(row, 0).up + 1; taken[class] < quota {
+				seed = append(seed, t.constraint(row, (class+taken[class])%t.rivals()))
+				taken[class]++
+			}
+		}
+	}
+	return seed
+}
+
+// pivoting solves by the fastest basis that rounding allows. Each starts from the last one's working set.
+func (t *task) pivoting(ctx context.Context, seed []constraint) (c problem.Candidate, end outcome) {
+	const narrow = 32 // up to this many weights, the Gram matrix saves nothing
+	attempts := []func() *workingSet{
+		func() *workingSet { return t.onGram(seed) },
+		func() *workingSet { return t.onRows(seed, t.scale) },
+	}
+	if t.Outputs*t.cols <= narrow {
+		attempts = attempts[1:]
+	}
+	for k, attempt := range attempts {
+		w := attempt()
+		last := w.optimise(ctx, seed)
+		if k > 0 && last == oversized {
+			break
+		}
+		c, end = w.candidate(last), last
+		if c.Witness != nil || (end != conflict && end != stuck) {
+			return c, end
+		}
+		seed = slices.Concat(w.work, slices.DeleteFunc(t.seed(), func(c constraint) bool { return slices.Contains(w.work, c) }))
+	}
+	// Whether the rows can be separated does not depend on the units of the columns.
+	w := t.onRows(seed, t.equalisingScale(seed))
+	switch last := w.optimise(ctx, seed); {
+	case last == conflict:
+		c.Witness = w.witness()
+	case last == solved && (end == conflict || !t.separates(c)):
+		w.current.fill(&c)
+	}
+	return c, end
+}
+
+// equalisingScale returns the scale that brings each column of the listed rows to a range near 1.
+func (t *task) equalisingScale(list []constraint) []float64 {
+	origin, row, scale := make([]float64, t.cols), make([]float64, t.cols), make([]float64, t.cols)
+	if t.Free {
+		t.X.Row(origin, list[0].row)
+	}
+	for _, c := range list {
+		t.X.Row(row, c.row)
+		for j, v := range row {
+			scale[j] = max(scale[j], math.Abs(v-origin[j]))
+		}
+	}
+	for j, size := range scale {
+		scale[j] = reciprocalPower(size)
+	}
+	return slices.Repeat(scale, t.Outputs)
+}
+
+// separates reports whether the candidate gives every row a positive margin.
+func (t *task) separates(c problem.Candidate) bool {
+	weights, intercept := newVector(t.Outputs*t.cols), newVector(t.Outputs)
+	copy(weights.high, c.Weights)
+	copy(weights.low, c.WeightsLow)
+	copy(intercept.high, c.Intercept)
+	p := t.newPricer()
+	p.pass(t.newRule(weights, intercept))
+	return p.best != nil
+}

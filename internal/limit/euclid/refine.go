@@ -1,0 +1,125 @@
+package euclid
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/twofold"
+	"github.com/tacit/tacit/result"
+)
+
+// mostRefinements bounds the steps of an iterative refinement.
+const mostRefinements = 30
+
+// refine solves the equations of the active set, A·v = 1 and v = Aᵀα with balanced classes, by
+// iterative refinement: residuals come from the original rows in twice the precision, and
+// corrections from the factor. It reports whether both now hold well enough for a certificate.
+func (s *activeSet) refine() bool {
+	const usable = 1e-5 // the gap grows with the square of the drift
+	previous, drift := math.Inf(1), math.Inf(1)
+	for range mostRefinements {
+		residual := s.stationarity()
+		drift = s.weigh(residual) / length(s.point.high)
+		if drift <= s.tolerance || !(drift < previous/2) {
+			residual = nil // the multipliers are as good as they get
+		}
+		previous = min(previous, drift)
+		violation, rule := make([]float64, len(s.active)), s.rule(s.point)
+		for i, p := range s.active {
+			violation[i] = rule.violation(s.work[p], math.Inf(1))
+		}
+		if math.IsNaN(drift + largest(violation) + largest(s.alpha)) {
+			break
+		}
+		if residual != nil || largest(violation) > s.tolerance/8 {
+			s.correct(violation, residual)
+		} else if worst := slices.Index(s.alpha, slices.Min(s.alpha)); s.alpha[worst] < 0 && len(s.alpha) > 1 {
+			s.drop(worst)
+			previous = math.Inf(1)
+		} else {
+			return drift <= usable
+		}
+	}
+	return false
+}
+
+// stationarity returns Aᵀα − v. A free intercept has no cost, so its entries are those of Aᵀα.
+func (s *activeSet) stationarity() []float64 {
+	sum, count := s.combine(s.dual()), s.Outputs*s.cols
+	vector{sum.high[:count], sum.low[:count]}.add(-1, vector{s.point.high[:count], s.point.low[:count]})
+	return sum.round()
+}
+
+// correct takes one Newton step, which cancels the violations and, unless it is nil, the residual
+// f = Aᵀα − v: with u = R⁻ᵀ·violation − Q·f, it adds f + Qᵀu to v and R⁻¹u to α.
+func (s *activeSet) correct(violation, residual []float64) {
+	u := violation
+	s.factor.solveTransposed(u)
+	if residual != nil {
+		along := make([]float64, len(u))
+		s.basis.project(along, residual)
+		kernel.Axpy(-1, along, u)
+		kernel.AxpyExact(1, residual, s.point.high, s.point.low)
+	}
+	s.basis.extend(s.point, u)
+	s.point.round()
+	s.factor.solve(u)
+	kernel.AxpyExact(1, u, s.alpha, s.alphaLow)
+	vector{s.alpha, s.alphaLow}.round()
+}
+
+// witness refines the conflict until its vectors cancel in twice the precision, and returns it if
+// they then cancel to rounding in every column.
+func (s *activeSet) witness() *result.Witness {
+	terms, change, previous := s.conflict, make([]float64, len(s.active)), math.Inf(1)
+	for range mostRefinements {
+		s.basis.project(change, s.combine(terms).round())
+		s.factor.solve(change)
+		size := largest(change)
+		if !(size < previous/2) {
+			break
+		}
+		previous = size
+		for i, v := range change {
+			sum := terms[i].alpha.Add(twofold.Number{Hi: -v})
+			terms[i].alpha = twofold.Sum(sum.Hi, sum.Lo)
+		}
+	}
+	// A weight that should be 0 ends as dust, which would stand alone in a column of its own.
+	for _, dust := range []float64{0x1p-48, 0x1p-80, 0x1p-36} {
+		kept := slices.DeleteFunc(slices.Clone(terms), func(m term) bool { return !(m.alpha.Hi > dust) })
+		if s.cancels(kept) {
+			dual, total := s.layOut(kept), twofold.Number{}
+			for _, v := range dual.Dual {
+				total = total.Add(twofold.Number{Hi: v})
+			}
+			kernel.Scale(1/total.Float(), dual.Dual)
+			return &result.Witness{Rows: dual.Support, Weights: dual.Dual}
+		}
+	}
+	return nil
+}
+
+// cancels reports whether Σαₖaₖ is zero to rounding in every column, with the rows taken about
+// their mean if an intercept is free.
+func (s *activeSet) cancels(terms []term) bool {
+	frame := *s.space
+	if s.Free {
+		frame.centre = make([]float64, s.cols)
+		total := 0.0
+		for _, m := range terms {
+			total += m.alpha.Hi
+		}
+		for _, m := range terms {
+			s.X.Axpy(m.alpha.Hi/total, m.row, frame.centre)
+		}
+	}
+	a, sizes := make([]float64, s.size), make([]float64, s.size)
+	for _, m := range terms {
+		frame.write(a, m.constraint)
+		addAbs(m.alpha.Hi, a, sizes)
+	}
+	sum := frame.combine(terms).round()
+	return !math.IsNaN(largest(sum)) && !exceeds(sum, 8*roundoff, sizes)
+}

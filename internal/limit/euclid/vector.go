@@ -1,0 +1,79 @@
+package euclid
+
+import (
+	"math"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/twofold"
+)
+
+// roundoff is u, the largest relative error of one float64 operation.
+const roundoff = 0x1p-53
+
+// vector is high + low, in twice the precision.
+type vector struct{ high, low []float64 }
+
+func newVector(size int) vector {
+	both := make([]float64, 2*size)
+	return vector{both[:size:size], both[size:]}
+}
+
+func (v vector) at(j int) twofold.Number { return twofold.Number{Hi: v.high[j], Lo: v.low[j]} }
+
+func (v vector) set(j int, x twofold.Number) { v.high[j], v.low[j] = x.Hi, x.Lo }
+
+// add adds a·x.
+func (v vector) add(a float64, x vector) {
+	kernel.AxpyExact(a, x.high, v.high, v.low)
+	kernel.Axpy(a, x.low, v.low)
+}
+
+// round makes high the nearest floats, and returns it.
+func (v vector) round() []float64 {
+	for j, high := range v.high {
+		v.set(j, twofold.Sum(high, v.low[j]))
+	}
+	return v.high
+}
+
+// length returns ‖v‖₂, by the fast sum of squares where that neither overflows nor underflows.
+func length(v []float64) float64 {
+	if square := kernel.Dot(v, v); square > 0x1p-900 && square < 0x1p900 {
+		return math.Sqrt(square)
+	}
+	return geometry.Lp(2).Value(v)
+}
+
+// largest returns the largest |vⱼ|, or NaN if there is one.
+func largest(v []float64) (size float64) {
+	for _, x := range v {
+		size = max(size, math.Abs(x))
+	}
+	return size
+}
+
+// reciprocalPower returns a power of two near 1/x, by which x scales without rounding.
+func reciprocalPower(x float64) float64 {
+	_, exponent := math.Frexp(x)
+	return math.Ldexp(1, min(-exponent, 1023))
+}
+
+// resized returns a rows × cols matrix with unspecified entries, in the memory of m if it fits.
+// Rows start a whole number of cache lines apart.
+func resized(m kernel.Matrix, rows, cols int) kernel.Matrix {
+	stride := (cols + 7) &^ 7
+	if cap(m.Data) < rows*stride {
+		m.Data = make([]float64, max(rows*stride, cap(m.Data)*3/2))
+	}
+	return kernel.Matrix{Rows: rows, Cols: cols, Stride: stride, Data: m.Data[:rows*stride]}
+}
+
+// grown returns a rows × cols matrix that starts with the entries of m.
+func grown(m kernel.Matrix, rows, cols int) kernel.Matrix {
+	larger := resized(kernel.Matrix{}, rows, cols)
+	for i := range m.Rows {
+		copy(larger.Row(i), m.Row(i))
+	}
+	return larger
+}

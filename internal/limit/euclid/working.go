@@ -1,0 +1,161 @@
+package euclid
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/internal/problem"
+)
+
+const (
+	// firstBatch and lastBatch bound how many constraints join the working set in one round.
+	firstBatch, lastBatch = 48, 512
+	// shortLift costs the Gram matrix 4 bits, and longLift costs the orthogonal basis nothing.
+	shortLift, longLift = 4, 0x1p20
+)
+
+// workingSet solves the whole problem by solving it on a few constraints, adding the most violated
+// of the others, and repeating.
+type workingSet struct {
+	activeSet
+	pricer *pricer
+	// solve is the basis' way to pivot.
+	solve func(context.Context) outcome
+	// drifts says that the multipliers lose accuracy even where the margins keep it.
+	drifts bool
+	// current is the point as a rule.
+	current *rule
+}
+
+// onGram returns a working set that pivots on the Gram matrix.
+func (t *task) onGram(seed []constraint) *workingSet {
+	w := &workingSet{activeSet: activeSet{space: t.newSpace(seed, t.scale, shortLift, !t.sparse)}}
+	gram := &gramBasis{activeSet: &w.activeSet}
+	w.basis, w.solve = gram, w.pivot
+	if t.Free {
+		w.solve = gram.pivotFree
+	}
+	return w
+}
+
+// onRows returns a working set that pivots on the rows themselves, with the columns so scaled.
+func (t *task) onRows(seed []constraint, scale []float64) *workingSet {
+	w := &workingSet{activeSet: activeSet{space: t.newSpace(seed, scale, longLift, true)}, drifts: true}
+	w.basis, w.solve = &orthogonalBasis{activeSet: &w.activeSet}, w.pivot
+	return w
+}
+
+// optimise runs from the seed until no constraint is violated, or until it can go no further.
+func (w *workingSet) optimise(ctx context.Context, seed []constraint) outcome {
+	w.point, w.pricer = newVector(w.size), w.newPricer()
+	w.current = w.rule(w.point)
+	reached, idle := 0.0, 0
+	for entering := seed; len(entering) > 0; {
+		if !w.admit(entering) {
+			return oversized
+		}
+		if end := w.settle(ctx); end != solved || len(w.work) == w.rows*w.rivals() {
+			return end
+		}
+		// The norm rises in every round, but for rounding and the moves of a free intercept.
+		if norm := w.weigh(w.point.high); norm > reached {
+			reached = norm
+		} else if idle++; idle > mostRefinements {
+			return stuck
+		}
+		entering = w.pricer.entering(w.current, min(max(firstBatch, len(w.active)/2), lastBatch))
+	}
+	return solved
+}
+
+// admit makes the working set the active constraints and those entering.
+func (w *workingSet) admit(entering []constraint) bool {
+	places := make(map[constraint]int, len(w.work))
+	for p, c := range w.work {
+		places[c] = p
+	}
+	kept := slices.Clone(w.active)
+	var fresh []constraint
+	for _, c := range entering {
+		if p, known := places[c]; !known {
+			fresh = append(fresh, c)
+		} else if !slices.Contains(w.active, p) {
+			kept = append(kept, p)
+		}
+	}
+	size := len(kept) + len(fresh)
+	work, lengths, violation := make([]constraint, 0, size), make([]float64, 0, size), make([]float64, 0, size)
+	for _, p := range kept {
+		work, lengths, violation = append(work, w.work[p]), append(lengths, w.lengths[p]), append(violation, w.violation[p])
+	}
+	for _, c := range fresh {
+		length, left := math.Sqrt(w.X.Square(c.row)+0x1p-1022), 1.0
+		if len(w.work) > 0 {
+			left = w.current.violation(c, length)
+		}
+		work, lengths, violation = append(work, c), append(lengths, length), append(violation, left)
+		w.longest = max(w.longest, length)
+	}
+	w.work, w.lengths, w.violation = work, lengths, violation
+	w.squares, w.scratch = make([]float64, size), make([]float64, size)
+	for i := range w.active {
+		w.active[i] = i
+	}
+	return w.basis.load(kept)
+}
+
+// settle solves the problem on the working set. Pivots work in float64 on the move from the point,
+// whose violations are known exactly, so each repeat gains the digits that the last one lost.
+func (w *workingSet) settle(ctx context.Context) outcome {
+	const mostRepeats = 12
+	for range mostRepeats {
+		end := w.solve(ctx)
+		w.basis.commit()
+		if end != solved {
+			w.current = w.rule(w.point)
+			return end
+		}
+		slack, worst := w.measure()
+		if w.drifts || !(max(slack, w.current.noise(slices.Max(w.lengths))) <= w.tolerance) {
+			if len(w.active) == 0 || !w.refine() {
+				return stuck
+			}
+			_, worst = w.measure()
+		}
+		if worst <= 2*w.tolerance {
+			return solved
+		}
+	}
+	return stuck
+}
+
+// measure recomputes the violations from the original rows. It returns the farthest that an active
+// constraint is from tight, and the largest violation.
+func (w *workingSet) measure() (slack, worst float64) {
+	w.current = w.rule(w.point)
+	for p, c := range w.work {
+		w.violation[p] = w.current.violation(c, w.lengths[p])
+	}
+	for _, p := range w.active {
+		slack = max(slack, math.Abs(w.violation[p]))
+	}
+	return slack, slices.Max(w.violation)
+}
+
+// candidate returns what the working set has reached.
+func (w *workingSet) candidate(end outcome) problem.Candidate {
+	c := w.layOut(w.dual())
+	switch {
+	case end == solved:
+		w.current.fill(&c)
+		c.Unique = w.current.uniqueness(w.dual())
+	case end == conflict:
+		c.Witness = w.witness()
+	case w.pricer.best != nil:
+		w.pricer.best.fill(&c)
+	default:
+		w.current.fill(&c)
+	}
+	return c
+}
