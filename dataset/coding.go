@@ -25,7 +25,9 @@ type Coding struct {
 	// Center and Scale are nil, or have one entry per feature: x became (x − Center) / Scale.
 	Center []float64 `json:"center,omitempty"`
 	Scale  []float64 `json:"scale,omitempty"`
-	// ZeroBased says that the indices of a LIBSVM file, or of Entries, counted from 0.
+	// Indexed says that the file was LIBSVM. ZeroBased says that its indices, or those of
+	// Entries, counted from 0.
+	Indexed   bool `json:"indexed,omitempty"`
 	ZeroBased bool `json:"zero_based,omitempty"`
 	// Entries and Shape are as in Options.
 	Entries bool  `json:"entries,omitempty"`
@@ -48,6 +50,27 @@ func (c Column) features() int {
 		return 1
 	}
 	return len(c.Levels) - 1
+}
+
+// Names returns the names of the features, or nil if they have none of their own.
+func (c *Coding) Names() (names []string) {
+	if c.Entries {
+		return nil
+	}
+	for _, column := range c.Columns {
+		name := column.Name
+		if name == "" {
+			name = (&Dataset{Coding: c}).ColumnName(column.Position)
+		}
+		if !hasLevels(column) {
+			names = append(names, name)
+			continue
+		}
+		for _, level := range column.Levels[1:] {
+			names = append(names, name+"="+level)
+		}
+	}
+	return names
 }
 
 // Validate checks that the fields agree with each other, as they may not in an edited file.

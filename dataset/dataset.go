@@ -111,11 +111,14 @@ func (d *Dataset) Outputs() int {
 	return 1
 }
 
-// ColumnName returns the user's name for column j of X, or else x1, x2, …
+// ColumnName returns the user's name for column j of X, or else x1, x2, … or the position of an entry.
 func (d *Dataset) ColumnName(j int) string {
 	switch {
 	case d.Columns != nil:
 		return d.Columns[j]
+	case d.Coding != nil && d.Coding.Entries:
+		base, cols := int(d.Coding.base()), d.Coding.Shape.Cols
+		return fmt.Sprintf("(%d,%d)", j/cols+base, j%cols+base)
 	case d.Coding != nil && d.Coding.ZeroBased:
 		return "x" + strconv.Itoa(j)
 	}

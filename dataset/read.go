@@ -1,84 +1,132 @@
 package dataset
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
+	"fmt"
 	"io"
-	"os"
 	"slices"
-	"strconv"
-	"strings"
 
-	"gonum.org/v1/gonum/mat"
+	"github.com/tacit/tacit/internal/format"
 )
 
-// Open reads the file at path.
+// Open reads the file at path, or standard input for "-". A row-major float64 .npy file that needs
+// no change is mapped into memory, not read, and must stay as it is until [Dataset.Close].
+// Every error but the context's is an [*Error].
 func Open(ctx context.Context, path string, o Options) (*Dataset, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, &Error{Err: err}
-	}
-	return Read(ctx, bytes.NewReader(text), path, o)
+	return load(ctx, &o, func(s format.Settings) (*format.Table, error) { return format.Open(ctx, path, s) })
 }
 
-// Read reads CSV with a header, or LIBSVM.
-func Read(_ context.Context, r io.Reader, name string, o Options) (*Dataset, error) {
+// Read is like [Open] for the bytes of r. name stands for them in messages, and its extension
+// hints at the format.
+func Read(ctx context.Context, r io.Reader, name string, o Options) (*Dataset, error) {
+	return load(ctx, &o, func(s format.Settings) (*format.Table, error) { return format.Read(ctx, r, name, s) })
+}
+
+func load(ctx context.Context, o *Options, parse func(format.Settings) (*format.Table, error)) (*Dataset, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	text, _ := io.ReadAll(r)
-	if z, err := gzip.NewReader(bytes.NewReader(text)); err == nil {
-		text, _ = io.ReadAll(z)
+	t, err := parse(o.settings())
+	if err != nil {
+		return nil, exported(err)
 	}
-	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
-	d := &Dataset{Name: name, Classes: o.Classes}
-	var names, labels []string
-	if !strings.Contains(lines[0], ":") {
-		names, lines = strings.Split(lines[0], ","), lines[1:]
-		d.Columns = slices.DeleteFunc(slices.Clone(names[:len(names)-1]), func(s string) bool { return slices.Contains(o.Ignore, s) })
+	defer t.Close()
+	b := &builder{ctx: ctx, o: o, t: t, label: -1, counts: -1, coding: o.Coding, fresh: o.Coding == nil,
+		d: &Dataset{Name: t.File, inText: t.Lines != nil}}
+	if b.fresh {
+		b.coding = &Coding{Shape: o.Shape, Entries: o.Entries, Indexed: t.Sparse != nil, ZeroBased: t.ZeroBased}
 	}
-	var all []map[int]float64
-	width := len(d.Columns)
-	for _, line := range lines {
-		row, label := map[int]float64{}, ""
-		if cells := strings.Split(line, ","); names != nil {
-			label = cells[len(cells)-1]
-			for j, cell := range cells[:len(cells)-1] {
-				if !slices.Contains(o.Ignore, names[j]) {
-					row[len(row)], _ = strconv.ParseFloat(cell, 64)
-				}
+	for _, stage := range []func() error{
+		b.openLabels, b.chooseColumns, b.keepClasses, b.inspectColumns, b.dropMissing,
+		b.readCounts, b.codeLabels, b.buildFeatures, b.finish,
+	} {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if err := stage(); err != nil {
+			return nil, exported(err)
+		}
+	}
+	return b.d, nil
+}
+
+func (o *Options) limits() format.Limits {
+	return format.Limits{MaxRows: o.MaxRows, MaxColumns: o.MaxColumns, MaxLine: o.MaxLine, MaxSize: o.MaxSize}
+}
+
+func (o *Options) settings() format.Settings {
+	expected := slices.Concat(o.Ignore, o.Categorical, []string{o.Label, o.Counts})
+	if o.Coding != nil && len(o.Coding.Columns) > 0 {
+		expected = append(expected, o.Coding.Columns[0].Name)
+	}
+	return format.Settings{Format: o.Format, Header: o.Header, Separator: o.Separator, Decimal: o.Decimal,
+		Expected: expected, Threads: o.Threads, Limits: o.limits()}
+}
+
+// builder turns a table of cells into a Dataset, in the stages that load lists.
+type builder struct {
+	ctx context.Context
+	o   *Options
+	t   *format.Table
+	d   *Dataset
+	// coding is being written if fresh, and otherwise followed.
+	coding *Coding
+	fresh  bool
+
+	// sources lists the table's columns that become features. It is nil while the table is sparse.
+	sources       []source
+	label, counts int          // columns of the table, or −1
+	verbatim      map[int]bool // the columns of --categorical
+	labels        *cells       // nil if there are none
+	keep          []int        // rows of the table
+}
+
+// source is a column of the table that becomes features.
+type source struct {
+	column   int
+	category bool
+	// hasWords says that some cell is not a finite number.
+	hasWords bool
+	levels   *levels
+}
+
+// cells is one column of a table, copied out.
+type cells struct {
+	table  *format.Table
+	column int
+	name   string // for messages
+	values []float64
+}
+
+func (c *cells) errorf(i int, problem string, args ...any) *format.Error {
+	if c.table.Rows != len(c.values) { // the labels lay in one row
+		return c.table.Errorf(0, i, problem, args...)
+	}
+	return c.table.Errorf(i, c.column, problem, args...)
+}
+
+func (b *builder) errorf(problem string, args ...any) *format.Error {
+	return &format.Error{File: b.t.File, Err: fmt.Errorf(problem, args...)}
+}
+
+// finish fills in what the stages before have settled, and checks the whole.
+func (b *builder) finish() error {
+	d, t := b.d, b.t
+	d.Coding, d.Shape, d.Classes, d.Notices = b.coding, b.coding.Shape, b.coding.Classes, t.Notices
+	d.RowNames = pick(t.RowNames, b.keep)
+	if t.Lines != nil || len(b.keep) < t.Rows {
+		d.Lines = make([]int, len(b.keep))
+		for k, i := range b.keep {
+			d.Lines[k] = t.Line(i)
+		}
+	}
+	if b.fresh {
+		if err := d.Validate(); err != nil {
+			if d.unmap != nil {
+				t.Unmap = d.unmap
 			}
-		} else {
-			cells = strings.Fields(line)
-			label = cells[0]
-			for _, cell := range cells[1:] {
-				index, value, _ := strings.Cut(cell, ":")
-				j, _ := strconv.Atoi(index)
-				row[j-1], _ = strconv.ParseFloat(value, 64)
-				width = max(width, j)
-			}
-		}
-		if o.Classes == nil || slices.Contains(o.Classes, label) {
-			all, labels = append(all, row), append(labels, label)
+			return err
 		}
 	}
-	x := mat.NewDense(len(all), width, nil)
-	if o.Classes == nil && o.Task != regress && !strings.Contains(strings.Join(labels, ""), ".") {
-		if d.Classes = slices.Compact(slices.Sorted(slices.Values(labels))); d.Classes[0] == "+1" {
-			slices.Reverse(d.Classes)
-		}
-	}
-	for i, row := range all {
-		for j, v := range row {
-			x.Set(i, j, v)
-		}
-		y, _ := strconv.ParseFloat(labels[i], 64)
-		if d.Classes != nil {
-			y = classValue(slices.Index(d.Classes, labels[i]), len(d.Classes))
-		}
-		d.Y = append(d.Y, y)
-	}
-	d.X = x
-	return d, exported(d.Validate())
+	return nil
 }

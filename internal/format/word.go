@@ -45,3 +45,17 @@ func isText(cell string) bool { return !Numeric(cell) && KindOf(cell) == Plain }
 
 // isValue says whether a cell holds a number or a truth value.
 func isValue(cell string) bool { return Numeric(cell) || KindOf(cell) >= False }
+
+// Key is the same for all spellings of a category: 1, 1.0, +1 and TRUE, or Yes and yes.
+func Key(text string) string {
+	if v, ok := PlainNumber([]byte(text), '.'); ok {
+		return Spell(v)
+	}
+	switch KindOf(text) {
+	case False:
+		return "0"
+	case True:
+		return "1"
+	}
+	return Fold(text)
+}

@@ -1,0 +1,192 @@
+package dataset
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tacit/tacit/internal/format"
+)
+
+// chooseColumns settles which of the table's columns are features, labels and counts.
+func (b *builder) chooseColumns() error {
+	b.nameColumns()
+	choose := b.matchColumns
+	if b.fresh {
+		choose = b.pickColumns
+	}
+	if err := choose(); err != nil {
+		return err
+	}
+	if b.label >= 0 {
+		b.labels = &cells{b.t, b.label, b.describe(b.label), b.t.Column(b.label)}
+		b.d.Label = b.name(b.label)
+	}
+	return nil
+}
+
+// nameColumns makes the header's names distinct as pandas does: the second "a" becomes "a.1".
+func (b *builder) nameColumns() {
+	seen, renamed := map[string]int{}, false
+	for j, original := range b.t.Names {
+		name := original
+		for name != "" && seen[name] > 0 {
+			name = original + "." + strconv.Itoa(seen[original])
+			seen[original]++
+		}
+		if name != original && !renamed {
+			b.t.Noticef("some columns share a name; the second %s is called %s", format.Quote(original), format.Quote(name))
+			renamed = true
+		}
+		b.t.Names[j] = name
+		seen[name]++
+	}
+}
+
+// name returns the header's name for a column of the table, or else x1, x2, …
+func (b *builder) name(j int) string {
+	switch {
+	case b.t.Names != nil && b.t.Names[j] != "":
+		return b.t.Names[j]
+	case b.t.ZeroBased:
+		return "x" + strconv.Itoa(j)
+	}
+	return "x" + strconv.Itoa(b.t.Number(j))
+}
+
+func (b *builder) describe(j int) string { return "column " + format.Quote(b.name(j)) }
+
+// find returns the column that the user means by a name, in any letter case, or by a number.
+func (b *builder) find(flag, name string) (int, error) {
+	folded := format.Fold(name)
+	if j := slices.Index(b.t.Names, name); j >= 0 {
+		return j, nil
+	}
+	if j := slices.IndexFunc(b.t.Names, func(n string) bool { return format.Fold(n) == folded }); j >= 0 {
+		return j, nil
+	}
+	if number, err := strconv.Atoi(strings.TrimPrefix(folded, "x")); err == nil {
+		j, named := number-b.t.Number(0), folded[0] == 'x'
+		if named && b.t.ZeroBased {
+			j++
+		}
+		if j >= 0 && j < b.t.Cols && (!named || b.name(j) == folded) {
+			return j, nil
+		}
+	}
+	err := b.errorf("%s %s names no column", flag, format.Quote(name))
+	if b.t.Names == nil {
+		return 0, err.Try("the file has no header, so give a number from %d to %d", b.t.Number(0), b.t.Number(b.t.Cols-1))
+	}
+	return 0, err.Try("the columns are %s", list(b.t.Names))
+}
+
+func (b *builder) findAll(flag string, names []string) (map[int]bool, error) {
+	found := map[int]bool{}
+	for _, name := range names {
+		j, err := b.find(flag, name)
+		if err != nil {
+			return nil, err
+		}
+		found[j] = true
+	}
+	return found, nil
+}
+
+// list quotes the first few names, for a message.
+func list(names []string) string {
+	const most = 12
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, format.Quote(name))
+	}
+	if len(names) > most {
+		return strings.Join(quoted, ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// pickColumns follows the options.
+func (b *builder) pickColumns() error {
+	o, c := b.o, b.coding
+	c.Width = b.t.Cols
+	if b.t.Sparse != nil && len(o.Ignore)+len(o.Categorical) == 0 && o.Counts == "" && !o.Standardize && !o.Entries && o.Label == "" {
+		return nil
+	}
+	ignored, err := b.findAll("--ignore", o.Ignore)
+	if err != nil {
+		return err
+	}
+	if b.verbatim, err = b.findAll("--categorical", o.Categorical); err != nil {
+		return err
+	}
+	if o.Counts != "" {
+		if b.counts, err = b.find("--counts", o.Counts); err != nil {
+			return err
+		}
+		c.Counts = b.column(b.counts)
+	}
+	if err := cmp.Or(b.checkFillsIn(), b.pickLabel(ignored)); err != nil {
+		return err
+	}
+	for j := range b.t.Cols {
+		if !ignored[j] && j != b.label && j != b.counts && !b.isSpacer(j) {
+			b.sources = append(b.sources, source{column: j, category: b.verbatim[j]})
+		}
+	}
+	if len(b.sources) == 0 {
+		return b.errorf("there is no column of features beside the label").
+			Try("give two columns or more, or name the character between them with --separator")
+	}
+	return nil
+}
+
+func (b *builder) column(j int) *Column {
+	if b.t.Names == nil {
+		return &Column{Position: j}
+	}
+	return &Column{Name: b.name(j), Position: j}
+}
+
+// isSpacer says whether a column has neither a name nor any value.
+func (b *builder) isSpacer(j int) bool {
+	if b.t.Names == nil || b.t.Names[j] != "" {
+		return false
+	}
+	for i := range b.t.Rows {
+		if cell := b.t.Row(nil, i)[j]; finite(cell) || b.t.Word(cell) >= 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// pickLabel takes the column that is asked for or, unless the labels lie apart, the last one that
+// has no other use.
+func (b *builder) pickLabel(ignored map[int]bool) (err error) {
+	switch {
+	case b.o.Label != "" && b.o.Labels == "":
+		if b.label, err = b.find("--label", b.o.Label); err != nil {
+			return err
+		}
+		if b.label == b.counts || ignored[b.label] {
+			return b.errorf("%s cannot be the label and also be counts or ignored", b.describe(b.label))
+		}
+	case b.labels != nil:
+		return nil
+	default:
+		b.label = b.t.Cols - 1
+		for b.label > 0 && (ignored[b.label] || b.label == b.counts) {
+			b.label--
+		}
+		if b.t.Matrix && !b.o.Entries {
+			if !fewWholeValues(b.t.Column(b.label)) {
+				return b.errorf("the matrix has no labels").Try("give them with --labels FILE, or name their column with --label %d", b.t.Cols)
+			}
+			b.t.Noticef("took the matrix's last column for the labels; if they are in a file of their own, use --labels")
+		}
+	}
+	b.coding.Label = b.column(b.label)
+	return nil
+}

@@ -1,0 +1,230 @@
+package dataset
+
+import (
+	"slices"
+
+	"github.com/tacit/tacit/internal/format"
+)
+
+// meanings gives the meaning of each cell of a table.
+type meanings struct {
+	table *format.Table
+	kinds map[int]format.Kind // of the words met so far
+}
+
+func newMeanings(t *format.Table) meanings { return meanings{t, map[int]format.Kind{}} }
+
+// of returns the kind of a cell that is not a finite number.
+func (m meanings) of(cell float64) format.Kind {
+	word := m.table.Word(cell)
+	if word < 0 {
+		return format.Missing
+	}
+	kind, known := m.kinds[word]
+	if !known {
+		kind = format.KindOf(m.table.Words[word])
+		m.kinds[word] = kind
+	}
+	return kind
+}
+
+// missing says whether a cell has no value, in a column of categories or of numbers.
+func (m meanings) missing(cell float64, category bool) bool {
+	if finite(cell) {
+		return false
+	}
+	kind := m.of(cell)
+	return kind == format.Missing || kind == format.Blank && !category
+}
+
+// number returns a cell that is a number or a truth value as a number.
+func (m meanings) number(cell float64) float64 {
+	switch {
+	case finite(cell):
+		return cell
+	case m.of(cell) == format.True:
+		return 1
+	}
+	return 0
+}
+
+// census describes the cells of a column that are not numbers.
+type census struct {
+	texts, absent int
+	// misspelt counts the texts that would be numbers with the other decimal mark.
+	misspelt int
+	first    int // row of the first text
+	word     string
+}
+
+func (c *census) add(m meanings, row int, cell float64) {
+	switch m.of(cell) {
+	case format.Missing, format.Blank:
+		c.absent++
+	case format.Plain:
+		word := m.table.Text(cell)
+		if c.texts++; c.texts == 1 {
+			c.first, c.word = row, word
+		}
+		if c.misspelt == c.texts-1 && format.Numeric(word) {
+			c.misspelt++
+		}
+	}
+}
+
+// stray says whether the texts, among so many rows, are faults in a column of numbers.
+func (c *census) stray(rows int) bool {
+	return c.texts > 0 && (2*c.texts <= rows-c.absent || c.misspelt == c.texts)
+}
+
+// cure says what to do about the first text in a column of numbers.
+func (c *census) cure() string {
+	if format.Numeric(c.word) {
+		return "use one decimal mark throughout, and name it with --decimal"
+	}
+	return "correct or empty the cell, or use --categorical if the column holds categories"
+}
+
+// eachRow calls visit with the place in keep and the cells of each row that is kept.
+func (b *builder) eachRow(visit func(k int, row []float64) error) error {
+	buffer := make([]float64, b.t.Cols)
+	for k, i := range b.keep {
+		if k%1024 == 0 && b.ctx.Err() != nil {
+			return b.ctx.Err()
+		}
+		if err := visit(k, b.t.Row(buffer, i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inspectColumns tells columns of text from columns of numbers, and refuses a word among numbers.
+func (b *builder) inspectColumns() error {
+	if b.sources == nil {
+		return nil
+	}
+	m, counts := newMeanings(b.t), make([]*census, b.t.Cols)
+	err := b.eachRow(func(k int, row []float64) error {
+		for j, cell := range row {
+			if finite(cell) {
+				continue
+			}
+			if counts[j] == nil {
+				counts[j] = &census{}
+			}
+			counts[j].add(m, b.keep[k], cell)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for k := range b.sources {
+		s := &b.sources[k]
+		c := counts[s.column]
+		if s.hasWords = c != nil; c == nil || c.texts == 0 || s.category {
+			continue
+		}
+		if !b.fresh || b.coding.Entries || c.stray(len(b.keep)) {
+			return b.t.Errorf(c.first, s.column, "%s in %s is not a number", format.Quote(c.word), b.describe(s.column)).Try("%s", c.cure())
+		}
+		s.category = true
+	}
+	return nil
+}
+
+// dropMissing refuses the first row with a missing value or, if asked, drops all such rows.
+func (b *builder) dropMissing() error {
+	gap := b.gapFinder()
+	before, kept := len(b.keep), b.keep[:0]
+	for _, i := range b.keep {
+		err := gap(i)
+		if err == nil {
+			kept = append(kept, i)
+		} else if !b.o.DropMissing {
+			return err().Try("fill it in, or drop such rows with --drop-missing")
+		}
+	}
+	if b.keep = kept; len(kept) == 0 {
+		return b.errorf("every row has a missing value").Try("leave the emptiest columns out with --ignore")
+	}
+	if len(kept) < before {
+		b.t.Noticef("dropped %d of %d rows for missing values", before-len(kept), before)
+	}
+	return nil
+}
+
+// gapFinder returns a function that gives nil for a whole row, and otherwise a maker of its error.
+func (b *builder) gapFinder() func(i int) func() *format.Error {
+	const problem = "%s has a missing or non-finite value%s"
+	suspects := slices.DeleteFunc(slices.Clone(b.sources), func(s source) bool { return !s.hasWords })
+	if b.counts >= 0 {
+		suspects = append(suspects, source{column: b.counts})
+	}
+	var buffer []float64
+	if len(suspects) > 0 {
+		buffer = make([]float64, b.t.Cols)
+	}
+	m, labelMissing := newMeanings(b.t), b.labelGaps()
+	return func(i int) func() *format.Error {
+		if labelMissing(i) && !b.o.LabelOptional {
+			return func() *format.Error {
+				return b.labels.errorf(i, problem, b.labels.name, shown(b.labels.table, b.labels.values[i]))
+			}
+		}
+		j, cell := b.firstGap(m, suspects, buffer, i)
+		if j < 0 {
+			return nil
+		}
+		return func() *format.Error { return b.t.Errorf(i, j, problem, b.describe(j), shown(b.t, cell)) }
+	}
+}
+
+// firstGap returns the first of the suspect columns in which row i has no value, or −1.
+func (b *builder) firstGap(m meanings, suspects []source, buffer []float64, i int) (column int, cell float64) {
+	if b.sources == nil {
+		index, value := b.t.Sparse.Entries(i)
+		if k := firstNonFinite(value); k >= 0 {
+			return int(index[k]), value[k]
+		}
+	} else if len(suspects) > 0 {
+		row := b.t.Row(buffer, i)
+		for _, s := range suspects {
+			if m.missing(row[s.column], s.category) {
+				return s.column, row[s.column]
+			}
+		}
+	}
+	return -1, 0
+}
+
+// shown returns the word in a cell, in brackets, or nothing if it has none.
+func shown(t *format.Table, cell float64) string {
+	if t.Word(cell) < 0 {
+		return ""
+	}
+	return " (" + format.Quote(t.Text(cell)) + ")"
+}
+
+// readCounts reads how often each row was seen, and drops the rows that never were.
+func (b *builder) readCounts() error {
+	if b.counts < 0 {
+		return nil
+	}
+	counts, before := b.t.Column(b.counts), len(b.keep)
+	for _, i := range b.keep {
+		if !(counts[i] >= 0) {
+			return b.t.Errorf(i, b.counts, "%s in %s is not a count", format.Quote(b.t.Text(counts[i])), b.describe(b.counts)).
+				Try("give a number that is not negative")
+		}
+	}
+	if b.keep = slices.DeleteFunc(b.keep, func(i int) bool { return counts[i] == 0 }); len(b.keep) == 0 {
+		return b.errorf("every count in %s is 0", b.describe(b.counts))
+	}
+	if len(b.keep) < before {
+		b.t.Noticef("left out %d row(s) with a count of 0", before-len(b.keep))
+	}
+	b.d.Counts = pick(counts, b.keep)
+	return nil
+}

@@ -1,0 +1,159 @@
+package dataset
+
+import (
+	"slices"
+
+	"github.com/tacit/tacit/internal/format"
+)
+
+// matchColumns follows the coding of an earlier file: by name if both have names, else by position.
+func (b *builder) matchColumns() error {
+	c := b.coding
+	if b.t.Sparse != nil {
+		b.fitSparse()
+		if c.Scale == nil && !c.Entries && b.t.Cols == c.Features && c.Counts == nil && !slices.ContainsFunc(c.Columns, hasLevels) {
+			return nil
+		}
+	}
+	if err := b.checkFillsIn(); err != nil {
+		return err
+	}
+	match := b.matchPositions
+	if b.t.Names != nil && len(c.Columns) > 0 && c.Columns[0].Name != "" {
+		match = b.matchNames
+	}
+	if err := match(); err != nil {
+		return err
+	}
+	for k, column := range c.Columns {
+		if hasLevels(column) {
+			b.sources[k].category, b.sources[k].levels = true, newLevels(column.Levels, false)
+		}
+	}
+	switch {
+	case b.labels != nil:
+		b.label = -1
+	case b.label < 0 && !b.o.LabelOptional && c.Label != nil && c.Label.Name != "":
+		return b.errorf("the label column %s is missing", format.Quote(c.Label.Name)).Try("add it, or give the labels with --labels")
+	case b.label < 0 && !b.o.LabelOptional:
+		return b.errorf("the labels are missing").Try("add them as the last column, or give them with --labels")
+	}
+	return nil
+}
+
+func hasLevels(c Column) bool { return len(c.Levels) > 0 }
+
+func (b *builder) matchNames() (err error) {
+	exact, folded := map[string]int{}, map[string]int{}
+	for j := b.t.Cols - 1; j >= 0; j-- {
+		exact[b.name(j)], folded[format.Fold(b.name(j))] = j, j
+	}
+	// A column that the coding knows by its exact name does not stand in for one in another case.
+	for _, column := range b.coding.Columns {
+		if j, ok := exact[column.Name]; ok && folded[format.Fold(column.Name)] == j {
+			delete(folded, format.Fold(column.Name))
+		}
+	}
+	find := func(column *Column) int {
+		if column == nil {
+			return -1
+		}
+		if j, ok := exact[column.Name]; ok {
+			return j
+		}
+		if j, ok := folded[format.Fold(column.Name)]; ok {
+			return j
+		}
+		return -1
+	}
+	var absent []string
+	for _, column := range b.coding.Columns {
+		j := find(&column)
+		if b.sources = append(b.sources, source{column: j}); j < 0 {
+			absent = append(absent, column.Name)
+		}
+	}
+	if absent != nil {
+		return b.errorf("missing column(s) that the model uses: %s", list(absent)).Try("the file has %s", list(b.t.Names))
+	}
+	b.label, b.counts = find(b.coding.Label), find(b.coding.Counts)
+	if b.label < 0 && b.labels == nil && b.o.Label != "" {
+		b.label, err = b.find("--label", b.o.Label)
+	}
+	return err
+}
+
+// used returns the number of a file's columns that become features.
+func (c *Coding) used() int {
+	if len(c.Columns) > 0 {
+		return len(c.Columns)
+	}
+	return c.Features
+}
+
+// matchPositions takes a table laid out as the first was, with or without its label, or one that
+// has just the columns in use, with or without a label at the end.
+func (b *builder) matchPositions() error {
+	c, width := b.coding, b.t.Cols
+	sameLayout := width == c.Width && (c.Label == nil || b.labels == nil)
+	withoutLabel := width == c.Width-1 && c.Label != nil
+	place := func(column *Column) int {
+		switch {
+		case column == nil || withoutLabel && column.Position == c.Label.Position:
+			return -1
+		case withoutLabel && column.Position > c.Label.Position:
+			return column.Position - 1
+		}
+		return column.Position
+	}
+	switch {
+	case sameLayout || withoutLabel:
+		b.label, b.counts = place(c.Label), place(c.Counts)
+	case width == c.used()+1 && b.labels == nil:
+		b.label = c.used()
+	case width != c.used():
+		return b.errorf("the file has %d column(s), but the model uses %d", width, c.used()).
+			Try("give the same columns in the same order, or name them in a header in both files")
+	}
+	for k := range c.used() {
+		j := k
+		if len(c.Columns) > 0 && (sameLayout || withoutLabel) {
+			j = place(&c.Columns[k])
+		}
+		if j < 0 {
+			return b.errorf("the coding uses its label as a feature")
+		}
+		b.sources = append(b.sources, source{column: j})
+	}
+	return nil
+}
+
+// fitSparse gives a LIBSVM table the index base and the width of the coding. As in LIBLINEAR, an
+// index that the first file could not have had is left out.
+func (b *builder) fitSparse() {
+	c, s := b.coding, b.t.Sparse
+	width, shift := c.used(), int32(0)
+	if c.Indexed {
+		width = c.Width
+		if c.ZeroBased && !b.t.ZeroBased {
+			shift = 1
+		} else if !c.ZeroBased && b.t.ZeroBased {
+			shift = -1
+		}
+		b.t.ZeroBased = c.ZeroBased
+	}
+	kept, from := 0, 0
+	for i := range b.t.Rows {
+		for ; from < s.Start[i+1]; from++ {
+			if j := s.Index[from] + shift; j >= 0 && int(j) < width {
+				s.Index[kept], s.Value[kept] = j, s.Value[from]
+				kept++
+			}
+		}
+		s.Start[i+1] = kept
+	}
+	if kept < from {
+		b.t.Noticef("left out %d value(s) whose index the model does not have", from-kept)
+	}
+	s.Index, s.Value, s.Cols, b.t.Cols = s.Index[:kept], s.Value[:kept], width, width
+}
