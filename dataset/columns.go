@@ -79,7 +79,7 @@ func (b *builder) find(flag, name string) (int, error) {
 	if b.t.Names == nil {
 		return 0, err.Try("the file has no header, so give a number from %d to %d", b.t.Number(0), b.t.Number(b.t.Cols-1))
 	}
-	return 0, err.Try("the columns are %s", list(b.t.Names))
+	return 0, err.Try("the columns are %s", format.List(b.t.Names))
 }
 
 func (b *builder) findAll(flag string, names []string) (map[int]bool, error) {
@@ -92,19 +92,6 @@ func (b *builder) findAll(flag string, names []string) (map[int]bool, error) {
 		found[j] = true
 	}
 	return found, nil
-}
-
-// list quotes the first few names, for a message.
-func list(names []string) string {
-	const most = 12
-	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, format.Quote(name))
-	}
-	if len(names) > most {
-		return strings.Join(quoted, ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
-	}
-	return strings.Join(quoted, ", ")
 }
 
 // pickColumns follows the options.

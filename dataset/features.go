@@ -136,12 +136,12 @@ func (b *builder) categories(j int, counts tally) ([]string, error) {
 	names := b.findLevels(b.t, counts, where, b.verbatim[j])
 	switch {
 	case !b.verbatim[j] && nearlyAllDiffer(len(names), len(b.keep)):
-		return nil, b.t.Errorf(b.keep[0], j, "%s is text whose values nearly all differ, like an identifier or a date (%s)", where, list(names[:2])).
+		return nil, b.t.Errorf(b.keep[0], j, "%s is text whose values nearly all differ, like an identifier or a date (%s)", where, format.List(names[:2])).
 			Try("leave it out with --ignore %s, or turn it into numbers", format.Quote(b.name(j)))
 	case len(names) == 1:
 		b.t.Noticef("%s is always %s, and gives no feature", where, format.Quote(names[0]))
 	default:
-		b.t.Noticef("%s was dummy-coded: %s against %s", where, list(names[1:]), format.Quote(names[0]))
+		b.t.Noticef("%s was dummy-coded: %s against %s", where, format.List(names[1:]), format.Quote(names[0]))
 	}
 	return names, nil
 }
@@ -194,7 +194,7 @@ func (b *builder) codeRow(dst []float64, m meanings, i int, row []float64) error
 		level, dummies := s.levels.find(b.t, row[s.column]), len(s.levels.names)-1
 		if level < 0 {
 			return b.t.Errorf(i, s.column, "the category %s in %s is new", format.Quote(b.t.Text(row[s.column])), b.describe(s.column)).
-				Try("the model knows %s", list(s.levels.names))
+				Try("the model knows %s", format.List(s.levels.names))
 		}
 		if clear(dst[:dummies]); level > 0 {
 			dst[level-1] = 1

@@ -104,9 +104,9 @@ func (b *builder) keepClasses() error {
 	if k := slices.Index(found, false); k >= 0 && (b.fresh || !slices.Contains(found, true)) {
 		names, _ := all.names(t, verbatim)
 		if slices.ContainsFunc(wanted[:k], func(name string) bool { return format.Key(name) == format.Key(wanted[k]) }) {
-			return b.errorf("--classes names %s twice", format.Quote(wanted[k])).Try("the classes are %s", list(names))
+			return b.errorf("--classes names %s twice", format.Quote(wanted[k])).Try("the classes are %s", format.List(names))
 		}
-		return b.errorf("no row has the class %s", format.Quote(wanted[k])).Try("the classes are %s", list(names))
+		return b.errorf("no row has the class %s", format.Quote(wanted[k])).Try("the classes are %s", format.List(names))
 	}
 	return nil
 }
@@ -148,7 +148,7 @@ func (b *builder) targets() ([]float64, *format.Error) {
 		}
 		class := classes.find(t, cell)
 		if class < 0 {
-			return nil, b.labels.errorf(i, "the class %s is new", format.Quote(t.Text(cell))).Try("the model knows %s", list(names))
+			return nil, b.labels.errorf(i, "the class %s is new", format.Quote(t.Text(cell))).Try("the model knows %s", format.List(names))
 		}
 		y[k] = classValue(class, len(names))
 	}

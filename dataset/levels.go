@@ -88,7 +88,7 @@ func (c tally) names(t *format.Table, verbatim bool) (names, merged []string) {
 func (b *builder) findLevels(t *format.Table, c tally, where string, verbatim bool) []string {
 	names, merged := c.names(t, verbatim)
 	if merged != nil {
-		b.t.Noticef("%s in %s were taken for the same; --categorical with that column keeps them apart", list(merged), where)
+		b.t.Noticef("%s in %s were taken for the same; --categorical with that column keeps them apart", format.List(merged), where)
 	}
 	return names
 }

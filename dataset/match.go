@@ -74,7 +74,7 @@ func (b *builder) matchNames() (err error) {
 		}
 	}
 	if absent != nil {
-		return b.errorf("missing column(s) that the model uses: %s", list(absent)).Try("the file has %s", list(b.t.Names))
+		return b.errorf("missing column(s) that the model uses: %s", format.List(absent)).Try("the file has %s", format.List(b.t.Names))
 	}
 	b.label, b.counts = find(b.coding.Label), find(b.coding.Counts)
 	if b.label < 0 && b.labels == nil && b.o.Label != "" {

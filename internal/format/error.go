@@ -3,6 +3,7 @@ package format
 import (
 	"fmt"
 	"strconv"
+	"strings"
 )
 
 // Error is a fault in a file. dataset.Error is its public twin, and documents the fields.
@@ -55,4 +56,17 @@ func Quote(text string) string {
 		return fmt.Sprintf("%.*q…", most, text)
 	}
 	return strconv.Quote(text)
+}
+
+// List quotes the first few names, for a message.
+func List(names []string) string {
+	const most = 12
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, Quote(name))
+	}
+	if len(names) > most {
+		return strings.Join(quoted, ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
+	}
+	return strings.Join(quoted, ", ")
 }

@@ -72,7 +72,7 @@ func Open(ctx context.Context, path string, s Settings) (*Table, error) {
 func Read(ctx context.Context, r io.Reader, name string, s Settings) (*Table, error) {
 	t, err := read(ctx, r, name, s)
 	if err != nil {
-		return nil, cmp.Or(ctx.Err(), InFile(name, err))
+		return nil, cmp.Or[error](ctx.Err(), InFile(name, err))
 	}
 	t.File = name
 	if t.Labels != nil {
@@ -128,7 +128,7 @@ func choose(head []byte, name, asked string) format {
 }
 
 // InFile returns err as an *Error of the named file.
-func InFile(name string, err error) error {
+func InFile(name string, err error) *Error {
 	e, ok := errors.AsType[*Error](err)
 	if !ok {
 		e = &Error{Err: err}
