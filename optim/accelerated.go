@@ -1,0 +1,27 @@
+package optim
+
+import "github.com/tacit/tacit/internal/kernel"
+
+// Accelerated is the dual-accelerated method of Ji, Srebro and Telgarsky 2021, arXiv:2107.00595.
+// With p = g/L it sets b ← t/(t+1)·(b + p) and w ← w − η(b + p). The paper takes η = 1 on rows of
+// length at most 1, and the margin gap then falls like ln t/t².
+type Accelerated struct{}
+
+// Name returns "accelerated".
+func (Accelerated) Name() string { return "accelerated" }
+
+// InSpan implements Spanning.
+func (Accelerated) InSpan() bool { return true }
+
+// Start implements Optimizer.
+func (Accelerated) Start(run Setup) (Stepper, error) {
+	buffer, t := make([]float64, len(run.Params)), 0.0
+	return StepFunc(func(w []float64, g Gradient, size float64) {
+		scale := g.overLoss()
+		g.addTo(buffer, scale)
+		kernel.Scale(t/(t+1), buffer)
+		kernel.Axpy(-size, buffer, w)
+		g.addTo(w, -size*scale)
+		t++
+	}), nil
+}

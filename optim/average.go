@@ -1,0 +1,75 @@
+package optim
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/kernel"
+)
+
+// fade returns exp(log), or 0 where products with it could be subnormal, and therefore slow.
+func fade(log float64) float64 {
+	if log < -600 {
+		return 0
+	}
+	return math.Exp(log)
+}
+
+// sweep zeroes, at every 64th step, the entries of a moving average that have decayed to nearly
+// nothing. Left alone they would come to rest on the smallest subnormal.
+func sweep(average []float64, step int) {
+	if step%64 != 0 {
+		return
+	}
+	for j, v := range average {
+		if math.Abs(v) < 1e-250 {
+			average[j] = 0
+		}
+	}
+}
+
+// length returns ‖x‖₂, by one dot product unless that leaves the range of float64.
+func length(x []float64) float64 {
+	if square := kernel.Dot(x, x); square > 1e-280 && square < 1e280 {
+		return math.Sqrt(square)
+	}
+	return geometry.Lp(2).Value(x)
+}
+
+// unit is the logarithm of the unit in which moving averages of the gradient are stored. It
+// follows the largest recent gradient, so that the stored numbers neither underflow nor overflow.
+type unit struct {
+	log float64
+	set bool
+}
+
+// follow moves the unit to the length of g, but lets it fall by no more than −logDecay. It returns
+// the logarithm of the factor that restates stored numbers, and the factor that converts g.Vector.
+func (u *unit) follow(g Gradient, logDecay float64) (logRestate, convert float64) {
+	size := length(g.Vector)
+	if size == 0 {
+		return 0, 0
+	}
+	next := g.LogScale + math.Log(size)
+	if u.set {
+		next = max(next, u.log+logDecay)
+		logRestate = u.log - next
+	}
+	u.log, u.set = next, true
+	return logRestate, math.Exp(g.LogScale - next)
+}
+
+func checkDecay(flag string, beta float64) error {
+	if !(beta >= 0 && beta < 1) {
+		return fmt.Errorf("--%s is %v; give a number from 0 up to, but not including, 1", flag, beta)
+	}
+	return nil
+}
+
+func checkEpsilon(epsilon float64) error {
+	if !(epsilon >= 0) || math.IsInf(epsilon, 1) {
+		return fmt.Errorf("--epsilon is %v; give 0 or a positive number", epsilon)
+	}
+	return nil
+}

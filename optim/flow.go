@@ -1,0 +1,15 @@
+package optim
+
+import "errors"
+
+// Flow selects the gradient flow, the limit of gradient descent as its steps shrink. The flow is
+// integrated, so this value is only a marker.
+type Flow struct{}
+
+// Name returns "flow".
+func (Flow) Name() string { return "flow" }
+
+// Start always returns an error.
+func (Flow) Start(Setup) (Stepper, error) {
+	return nil, errors.New("the flow takes no steps; use --optimizer gd")
+}

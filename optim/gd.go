@@ -1,0 +1,15 @@
+package optim
+
+// GD is gradient descent, w ← w − ηg. With a batch size it is stochastic gradient descent.
+type GD struct{}
+
+// Name returns "gd".
+func (GD) Name() string { return "gd" }
+
+// InSpan implements Spanning.
+func (GD) InSpan() bool { return true }
+
+// Start implements Optimizer.
+func (GD) Start(Setup) (Stepper, error) {
+	return StepFunc(func(w []float64, g Gradient, size float64) { g.addTo(w, -size*g.Scale()) }), nil
+}

@@ -1,0 +1,41 @@
+package optim
+
+import "github.com/tacit/tacit/internal/kernel"
+
+// Momentum is PyTorch's SGD with momentum and no dampening, from rest: b ← βb + g, and then
+// w ← w − ηb, or for Nesterov w ← w − η(g + βb).
+type Momentum struct {
+	Beta     float64
+	Nesterov bool
+}
+
+// Name returns "momentum" or "nesterov".
+func (m Momentum) Name() string {
+	if m.Nesterov {
+		return "nesterov"
+	}
+	return "momentum"
+}
+
+// InSpan implements Spanning.
+func (Momentum) InSpan() bool { return true }
+
+// Start implements Optimizer.
+func (m Momentum) Start(run Setup) (Stepper, error) {
+	if err := checkDecay("momentum", m.Beta); err != nil {
+		return nil, err
+	}
+	buffer, steps := make([]float64, len(run.Params)), 0
+	return StepFunc(func(w []float64, g Gradient, size float64) {
+		steps++
+		sweep(buffer, steps)
+		scale := g.Scale()
+		kernel.Scale(m.Beta, buffer)
+		g.addTo(buffer, scale)
+		if m.Nesterov {
+			g.addTo(w, -size*scale)
+			size *= m.Beta
+		}
+		kernel.Axpy(-size, buffer, w)
+	}), nil
+}

@@ -1,0 +1,118 @@
+// Package optim holds the optimisers and step-size schedules. An Optimizer is a rule, and a
+// Stepper is that rule with the state of one run. One training loop drives them all: it computes
+// the gradient, with batches, reduction and weight decay, and hands it to the Stepper.
+//
+// Below, w is the parameters, g the gradient of the loss L, η the step size, and t counts steps
+// from 0.
+package optim
+
+import (
+	"math"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/model"
+)
+
+// Optimizer is an update rule. It is immutable and safe to share between runs.
+type Optimizer interface {
+	// Name is what reports call the optimiser.
+	Name() string
+	// Start begins a run. It returns an error if a setting is out of range or does not suit the run.
+	Start(run Setup) (Stepper, error)
+}
+
+// Setup is what an optimiser knows of a run before its first step.
+type Setup struct {
+	// Params is the start. It must not be changed or kept.
+	Params []float64
+	// Layout lists the matrices that make up the parameters, in row-major order.
+	Layout []model.Shape
+	// LineSearch says that Objective.LineSearch is available: the model is linear, and every
+	// step sees all the rows and no weight decay.
+	LineSearch bool
+}
+
+// Stepper takes the steps of one run.
+type Stepper interface {
+	// Step moves w by one step of the given size. It should not allocate.
+	Step(w []float64, g Gradient, size float64)
+}
+
+// StepFunc is a Stepper written as a function.
+type StepFunc func(w []float64, g Gradient, size float64)
+
+// Step calls f.
+func (f StepFunc) Step(w []float64, g Gradient, size float64) { f(w, g, size) }
+
+// Gradient is the gradient exp(LogScale)·Vector. Keeping the scale apart lets its direction
+// outlive the underflow of its length. A Stepper must not change or keep its slices.
+type Gradient struct {
+	Vector   []float64
+	LogScale float64
+	// Support, unless it is nil, lists once each the only entries of Vector that may be non-zero.
+	Support []int32
+	// Objective is the function that this is the gradient of.
+	Objective Objective
+}
+
+// Objective is the loss of the current step: of its batch, with reduction and weight decay.
+// Its methods describe the point at which the gradient was taken, and cost a pass over the scores.
+type Objective interface {
+	// Log returns ln L.
+	Log() float64
+	// LineSearch returns the change in parameter j that minimises L. If L falls for ever in that
+	// direction, it returns the change that moves no score by more than 1. See Setup.LineSearch.
+	LineSearch(j int) float64
+}
+
+// Scale returns exp(LogScale), or 0 where that has all but underflowed.
+func (g Gradient) Scale() float64 { return fade(g.LogScale) }
+
+// overLoss returns the factor that turns Vector into ∇L/L, or 0 if L is 0.
+func (g Gradient) overLoss() float64 {
+	log := g.Objective.Log()
+	if math.IsInf(log, -1) {
+		return 0
+	}
+	return math.Exp(g.LogScale - log)
+}
+
+// addTo adds a·Vector to dst.
+func (g Gradient) addTo(dst []float64, a float64) {
+	if g.Support == nil {
+		kernel.Axpy(a, g.Vector, dst)
+	}
+	for _, j := range g.Support {
+		dst[j] += a * g.Vector[j]
+	}
+}
+
+// Spanning is an optimiser that may stay in the span of its gradients.
+type Spanning interface {
+	// InSpan promises that every step is a sum of past gradients, with coefficients that depend
+	// on nothing but t, the step sizes and the losses. Training may then run the optimiser on
+	// the coefficients of the rows, and leave out rows whose share of the gradient is below rounding.
+	InSpan() bool
+}
+
+// Declarer is an optimiser that states its own theory, for tacit to predict from and test.
+type Declarer interface {
+	Declare() Declaration
+}
+
+// Declaration is what is claimed of an optimiser on a linear model. A zero field claims nothing.
+type Declaration struct {
+	// Norm is the norm whose margin the optimiser maximises on separable classes.
+	Norm geometry.Norm
+	// Potential is the potential whose Bregman projection of the start it reaches in regression.
+	Potential geometry.Potential
+	// Source cites the result, and Assumptions lists in words what it needs.
+	Source      string
+	Assumptions []string
+	// Flow and Rate say that its long-run limit is the flow d∇φ(w)/dt = −Rate·η·∇L(w), φ = Flow.
+	Flow geometry.Potential
+	Rate float64
+	// StepSize returns the default step, given a bound on the curvature of the loss.
+	StepSize func(smoothness float64) float64
+}
