@@ -1,0 +1,185 @@
+package flow
+
+import (
+	"math"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/loss"
+)
+
+const (
+	maxIterations = 12
+	// settled is the error that Newton's method may leave, as a share of a step's.
+	settled = 0.1
+	// With an exponential tail a margin matters to its last digits, which an error relative to
+	// w would let go. So the pulls may be mispredicted by at most pullError of the strongest.
+	pullError = 0.1
+	// pullResidual is the part of that error that Newton's method may leave.
+	pullResidual = 2e-3
+)
+
+// newton is the state of the simplified Newton method that solves each step's equations.
+type newton struct {
+	// system is the linearisation in use, which is kept over steps while it serves.
+	system system
+	solver solver
+	// current says that the solver is factored for the active terms. pullThen holds their pulls
+	// at that time, and regret the work that a fresher matrix would have saved since.
+	current        bool
+	pullThen       []float64
+	regret         float64
+	factorisations int
+
+	// u is the iterate's own estimate of the pulls, and predicted holds those of the prediction.
+	u, predicted, shortfall []float64
+	// defect is base + Aᵀu − z, less the decay. It is updated and never recomputed, so that the
+	// rounding of that sum, which can be huge beside z, is the same in every iteration.
+	defect, right, pushed []float64
+	// change is the last update of (z, w).
+	change []float64
+}
+
+func newNewton(potential geometry.Potential, size int) newton {
+	return newton{
+		system: system{curvature: newCurvature(potential, size)}, change: make([]float64, 2*size),
+		defect: make([]float64, size), right: make([]float64, size), pushed: make([]float64, size),
+	}
+}
+
+// activate makes p the terms that the steps work on.
+func (f *flow) activate(p *pulls) {
+	n := len(p.list)
+	f.active, f.current, f.system.terms = p, false, p.terms
+	f.system.curve, f.system.share = make([]float64, n), make([]float64, n)
+	f.pullThen, f.u, f.predicted, f.shortfall = make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
+	f.solver = newSolver(&f.system, f.columns)
+}
+
+// Solve implements stiff.Equation.
+func (f *flow) Solve(s, gamma float64, base, state []float64) (strain float64) {
+	if f.meter.stop() != running {
+		return math.Inf(1)
+	}
+	z, w := state[:f.size], f.weights(state)
+	shift := f.logScale(s) + math.Log(gamma)
+	f.gamma = gamma
+	f.hold.stiffness = gamma * f.hold.firmness
+	copy(f.mirror.z, f.mirror.lastZ)
+	f.mirror.anchor(z, w)
+	f.mirror.bend()
+	f.set(&f.mirror)
+	f.active.evaluate(w, shift)
+	if !finite(f.active.top) {
+		return math.Inf(1)
+	}
+	f.admit(w)
+	copy(f.u, f.active.pull)
+	copy(f.predicted, f.u)
+	f.force(f.defect, f.active, w)
+	for j := range f.defect {
+		f.defect[j] += base[j] - z[j]
+	}
+	if !f.converge(z, w) || !f.covers(w) {
+		f.current = false
+		return math.Inf(1)
+	}
+	if f.traits.Tail != loss.ExponentialTail {
+		return 0
+	}
+	return f.active.distance(f.predicted) / pullError
+}
+
+// converge iterates from the prediction, at which the mirror and the pulls have been evaluated.
+func (f *flow) converge(z, w []float64) bool {
+	refresh, previous := f.stale(), math.Inf(1)
+	for iteration := range maxIterations {
+		if refresh && !f.factor() {
+			return false
+		}
+		size := f.iterate(z, w)
+		f.active.evaluate(w, f.active.shift)
+		if !finite(size) || !finite(f.active.top) {
+			return false
+		}
+		left, rate := size, size/previous
+		if iteration > 0 && rate < 0.5 {
+			left *= rate / (1 - rate)
+		}
+		if left <= settled && (f.traits.Tail != loss.ExponentialTail || f.active.distance(f.u) <= pullResidual) {
+			return true
+		}
+		if iteration > 0 {
+			f.regret += 4 * f.active.pass
+		}
+		if f.mirror.anchor(z, w) {
+			f.active.evaluate(w, f.active.shift)
+		}
+		if refresh = rate > 0.5; refresh {
+			f.mirror.bend()
+			size = math.Inf(1)
+		}
+		previous = size
+	}
+	return false
+}
+
+// iterate takes one Newton step, and returns its size.
+func (f *flow) iterate(z, w []float64) float64 {
+	moveZ, moveW := f.change[:f.size], f.weights(f.change)
+	f.mirror.tangent(f.right, f.system.curvature, z, w, nil)
+	for j, defect := range f.defect {
+		f.right[j] = defect - f.right[j]
+	}
+	for i, pull := range f.active.pull {
+		f.shortfall[i] = pull - f.u[i]
+	}
+	f.solver.solve(moveW, f.pushed, f.right, f.shortfall)
+	f.mirror.tangent(moveZ, f.system.curvature, z, w, moveW)
+	kernel.Axpy(1, f.shortfall, f.u)
+	decay := f.decay(f.active.shift)
+	for j := range w {
+		z[j] += moveZ[j]
+		w[j] += moveW[j]
+		f.defect[j] += f.pushed[j] - moveZ[j] - decay*moveW[j]
+	}
+	return f.Size(f.change)
+}
+
+// stale reports whether the matrix should be factored anew before a step: because that has become
+// cheaper than further iterations, or because it is so far off that they might only seem to converge.
+func (f *flow) stale() bool {
+	if !f.current || f.regret > f.solver.cost() {
+		return true
+	}
+	apart := func(a, b float64) bool { return a > 1.6*b || b > 1.6*a }
+	for j, h := range f.mirror.diagonal {
+		if apart(h, f.system.diagonal[j]) {
+			return true
+		}
+	}
+	if f.traits.Task == loss.Regression || f.Decay != 0 {
+		return math.Abs(f.active.shift-f.system.shift) > 0.4
+	}
+	for i, now := range f.active.pull {
+		if then := f.pullThen[i]; now+then > 1e-3*f.active.top && apart(now, then) && !f.hold.has(f.active.list[i].id) {
+			return true
+		}
+	}
+	return false
+}
+
+// factor linearises at the present iterate.
+func (f *flow) factor() bool {
+	f.active.linearise()
+	f.system.set(f.mirror.curvature)
+	f.system.shift, f.system.decay = f.active.shift, f.decay(f.active.shift)
+	copy(f.system.curve, f.active.curve)
+	copy(f.system.share, f.active.share)
+	copy(f.pullThen, f.active.pull)
+	f.factorisations++
+	f.regret = 0
+	f.current = f.meter.stop() == running && f.solver.factor()
+	f.meter.spent += f.solver.cost()
+	return f.current
+}
