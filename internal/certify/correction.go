@@ -1,0 +1,205 @@
+package certify
+
+import (
+	"iter"
+	"math"
+
+	"github.com/tacit/tacit/internal/rows"
+)
+
+// correction proves that, with a suitable intercept, some exact interpolant differs from
+// w + step by at most slack[j] in entry j.
+type correction struct {
+	step, slack []float64
+	rank        int // the number of rows that it meets exactly
+}
+
+// reach bounds the change of any one weight.
+func (c correction) reach() float64 { return largest(c.step) + largest(c.slack) }
+
+// corrections yields ever dearer proofs that an interpolant lies beside the point.
+//
+// Each looks for a change S·δ of least ‖δ‖₂, for a diagonal scale S whose last entry belongs to the
+// intercept. The first is cheap and needs independent rows. The second evens out the columns'
+// units, and so decides the rank. The third spares weights of columns in tiny units, which the
+// second moves far. The last moves each weight in proportion to itself, and so keeps its sign.
+func (w *point) corrections() iter.Seq[correction] {
+	return func(yield func(correction) bool) {
+		if largest(w.doubt) == 0 {
+			yield(correction{step: make([]float64, w.cols), slack: make([]float64, w.cols)})
+			return
+		}
+		if fix, ok := w.correct(w.sampledScale(), false); ok && !yield(fix) {
+			return
+		}
+		units := w.columnUnits()
+		even, ok := w.correct(w.scaleBy(units, func(j int) float64 { return 1 / units[j] }), true)
+		if ok && !yield(even) {
+			return
+		}
+		if fix, found := w.correct(w.scaleBy(units, func(int) float64 { return 1 }), true); ok && found && fix.rank >= even.rank && !yield(fix) {
+			return
+		}
+		if keepsNonNegative(w.Potential) {
+			if fix, found := w.correct(w.scaleBy(units, func(j int) float64 { return w.weights[j] }), true); found {
+				yield(fix)
+			}
+		}
+	}
+}
+
+// sampledScale is 1 on the columns that the cheap proof uses. For very wide dense rows those are an
+// even sample, and the columns that a sparse solution rests on.
+func (w *point) sampledScale() []float64 {
+	scale, stride, used := make([]float64, w.cols+1), 1, 0
+	if _, sparse := w.X.Store.(rows.Sparse); !sparse {
+		stride = max(1, w.cols/(w.rows+32))
+	}
+	for _, v := range w.weights {
+		if v != 0 {
+			used++
+		}
+	}
+	for j, v := range w.weights {
+		if j%stride == 0 || v != 0 && used <= w.rows {
+			scale[j] = 1
+		}
+	}
+	return scale
+}
+
+// columnUnits returns the largest absolute entry of each column.
+func (w *point) columnUnits() []float64 {
+	units := make([]float64, w.cols)
+	for i := range w.rows {
+		w.X.Each(i, func(j int, v float64) { units[j] = max(units[j], math.Abs(v)) })
+	}
+	return units
+}
+
+// scaleBy rounds a scale to powers of two, so that scaling is exact. Empty columns get 0, as do
+// those that would underflow beside the largest, which a free intercept is made to match.
+func (w *point) scaleBy(units []float64, wanted func(j int) float64) []float64 {
+	const negligible = 0x1p-400
+	scale, top := make([]float64, w.cols+1), 0.0
+	for j, unit := range units {
+		if size := wanted(j); unit > 0 && size > 0 && size <= math.MaxFloat64 {
+			scale[j] = powerOfTwo(size)
+			top = max(top, scale[j]*unit)
+		}
+	}
+	for j, unit := range units {
+		if scale[j]*unit < negligible*top {
+			scale[j] = 0
+		}
+	}
+	if w.Free {
+		scale[w.cols] = powerOfTwo(top)
+	}
+	return scale
+}
+
+// powerOfTwo returns a power of two within a factor 2 of x > 0, and 1/2 for 0.
+func powerOfTwo(x float64) float64 {
+	_, exponent := math.Frexp(x)
+	return math.Ldexp(1, max(exponent-1, -1022))
+}
+
+// correct finds the correction for one scale, group by group. Only if thorough does it deal with
+// dependent or ill-conditioned rows.
+func (w *point) correct(scale []float64, thorough bool) (correction, bool) {
+	fix := correction{step: make([]float64, w.cols+1), slack: make([]float64, w.cols+1)}
+	for _, group := range w.groups(scale) {
+		step, radius, ok := group.solveDirectly()
+		rank := len(group.members)
+		if !ok && thorough {
+			step, radius, rank, ok = group.solveOnBasis()
+		}
+		if !ok {
+			return fix, false
+		}
+		fix.rank += rank
+		for k, j := range group.columns {
+			fix.step[j], fix.slack[j] = scale[j]*step[k], scale[j]*radius+underflow
+		}
+	}
+	fix.step, fix.slack = fix.step[:w.cols], fix.slack[:w.cols]
+	return fix, allFinite(fix.step) && allFinite(fix.slack)
+}
+
+// groups splits sparse rows into sets that share no scaled column, and so can be corrected apart.
+// Observed entries of a matrix give one tiny group each.
+func (w *point) groups(scale []float64) []*group {
+	roots := w.linkColumns(scale)
+	place := make([]int, len(scale))
+	byRoot := map[int]*group{}
+	var list []*group
+	at := func(root int) *group {
+		if byRoot[root] == nil {
+			byRoot[root] = &group{point: w, scale: scale, place: place}
+			list = append(list, byRoot[root])
+		}
+		return byRoot[root]
+	}
+	_, sparse := w.X.Store.(rows.Sparse)
+	for i := range w.rows {
+		root := 0
+		if sparse {
+			root = -1
+			w.eachScaled(i, scale, func(j int, _ float64) { root = roots[j] })
+		}
+		g := at(root)
+		g.members = append(g.members, i)
+	}
+	for j, s := range scale {
+		if g := byRoot[roots[j]]; g != nil && s > 0 {
+			place[j] = len(g.columns)
+			g.columns = append(g.columns, j)
+		}
+	}
+	return list
+}
+
+// linkColumns labels the columns so that two which share a row have the same label. Dense rows
+// link them all.
+func (w *point) linkColumns(scale []float64) []int {
+	parent := make([]int, len(scale))
+	if _, sparse := w.X.Store.(rows.Sparse); !sparse {
+		return parent
+	}
+	for j := range parent {
+		parent[j] = j
+	}
+	find := func(j int) int {
+		for parent[j] != j {
+			parent[j] = parent[parent[j]]
+			j = parent[j]
+		}
+		return j
+	}
+	for i := range w.rows {
+		first := -1
+		w.eachScaled(i, scale, func(j int, _ float64) {
+			if first < 0 {
+				first = find(j)
+			}
+			parent[find(j)] = first
+		})
+	}
+	for j := range parent {
+		parent[j] = find(j)
+	}
+	return parent
+}
+
+// eachScaled visits the non-zero entries of row i of [X 1]·S.
+func (w *point) eachScaled(i int, scale []float64, do func(j int, v float64)) {
+	w.X.Each(i, func(j int, v float64) {
+		if v != 0 && scale[j] > 0 {
+			do(j, v*scale[j])
+		}
+	})
+	if scale[w.cols] > 0 {
+		do(w.cols, scale[w.cols])
+	}
+}

@@ -1,0 +1,130 @@
+package certify
+
+import (
+	"math"
+
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
+	"github.com/tacit/tacit/internal/rows"
+)
+
+// groupEntries is the size of the largest matrix that a correction builds, beyond a copy of the data.
+const groupEntries = 1 << 26
+
+// group is the system A·δ = r for some rows of the point's residual. A is those rows of [X 1]·S,
+// each times a power of two that brings its largest entry near 1.
+type group struct {
+	*point
+	members, columns []int
+	scale            []float64
+	place            []int // of each column in its own group's list
+}
+
+// load writes the group's row k to dst and returns the power of two that it was multiplied by.
+func (g *group) load(dst []float64, k int) float64 {
+	if index, value := g.X.Store.Entries(g.members[k]); index == nil {
+		for at, j := range g.columns {
+			dst[at] = g.scale[j] // a column of ones
+			if j < len(value) {
+				dst[at] *= value[j]
+			}
+		}
+	} else {
+		clear(dst)
+		g.eachScaled(g.members[k], g.scale, func(j int, v float64) { dst[g.place[j]] = v })
+	}
+	return normalise(dst)
+}
+
+func normalise(row []float64) float64 {
+	factor := 1 / powerOfTwo(largest(row))
+	kernel.Scale(factor, row)
+	return factor
+}
+
+// solveDirectly returns a δ and a radius within which an exact solution lies, if the rows are
+// plainly independent.
+func (g *group) solveDirectly() (step []float64, radius float64, ok bool) {
+	n := len(g.members)
+	if n > len(g.columns) || n*n > groupEntries {
+		return nil, 0, false
+	}
+	a, factors := g.matrix()
+	r, doubt := make([]float64, n), make([]float64, n)
+	for k, i := range g.members {
+		r[k], doubt[k] = factors[k]*g.residual[i], factors[k]*g.doubt[i]
+	}
+	return solveEnclosed(a, 0, r, euclidean(doubt))
+}
+
+// matrix returns A, as sparse as the data, and its rows' factors.
+func (g *group) matrix() (rows.Store, []float64) {
+	factors := make([]float64, len(g.members))
+	if _, sparse := g.X.Store.(rows.Sparse); !sparse {
+		a := kernel.NewMatrix(len(g.members), len(g.columns))
+		for k := range factors {
+			factors[k] = g.load(a.Row(k), k)
+		}
+		return rows.Dense{Matrix: a}, factors
+	}
+	a := rows.Sparse{Cols: len(g.columns), Start: []int{0}}
+	for k, i := range g.members {
+		g.eachScaled(i, g.scale, func(j int, v float64) {
+			a.Index, a.Value = append(a.Index, int32(g.place[j])), append(a.Value, v)
+		})
+		factors[k] = normalise(a.Value[a.Start[k]:])
+		a.Start = append(a.Start, len(a.Value))
+	}
+	return a, factors
+}
+
+// solveEnclosed returns δ and a radius such that (A + E)·x = r + e has a solution with
+// ‖x − δ‖₂ ≤ radius, for every ‖E‖₂ ≤ matrixDoubt and ‖e‖₂ ≤ doubt.
+//
+// Forming AAᵀ and factoring it each err by at most γ·trace in norm. So if the Cholesky
+// factorisation of AAᵀ − 2c·I succeeds, with c the sum of those errors, then no singular value of A
+// is below √c (Rump 2006, Verification of positive definiteness).
+func solveEnclosed(a rows.Store, matrixDoubt float64, r []float64, doubt float64) (step []float64, radius float64, ok bool) {
+	n, d := a.Dims()
+	factor, trace := gramOf(a), 0.0
+	for k := range n {
+		trace += factor.Row(k)[k]
+	}
+	floor := sumError(d+n+8) * trace
+	for k := range n {
+		factor.Row(k)[k] -= 2 * floor
+	}
+	least := math.Sqrt(floor) - matrixDoubt
+	if !(least > 0) || !linalg.Cholesky(factor) {
+		return nil, 0, false
+	}
+	step = make([]float64, d)
+	left := append([]float64(nil), r...)
+	for range 2 { // the second round undoes the shift
+		linalg.Solve(factor, left)
+		a.AddRows(step, left, 0)
+		a.MulVec(left, step, 0)
+		for k, v := range r {
+			left[k] = v - left[k]
+		}
+	}
+	missed := euclidean(left) + doubt + (sumError(d)*math.Sqrt(trace)+matrixDoubt)*euclidean(step)
+	return step, 1.01 * missed / least, true
+}
+
+// gramOf returns a matrix whose lower triangle is that of AAᵀ.
+func gramOf(a rows.Store) kernel.Matrix {
+	n, d := a.Dims()
+	gram := kernel.NewMatrix(n, n)
+	if dense, ok := a.(rows.Dense); ok {
+		kernel.AddAAt(gram, 1, dense.Matrix)
+		return gram
+	}
+	row := make([]float64, d)
+	for k := range n {
+		a.AddRows(row, []float64{1}, k)
+		a.MulVec(gram.Row(k)[:k+1], row, 0)
+		a.AddRows(row, []float64{-1}, k)
+	}
+	return gram
+}

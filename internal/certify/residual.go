@@ -1,0 +1,69 @@
+package certify
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/internal/problem"
+	"github.com/tacit/tacit/internal/twofold"
+)
+
+// point is a candidate's weights and intercept, with how far they miss each target.
+type point struct {
+	*equations
+	weights   []float64
+	intercept float64
+	// The residual yᵢ − ⟨xᵢ, w⟩ − b − offset is within doubt[i] of residual[i]. The offset is what
+	// a free intercept can absorb, and size[i] is the sum of the terms' absolute values.
+	residual, doubt, size []float64
+	offset                float64
+}
+
+// readPoint reports false for weights that are missing, misshapen or not finite.
+func (e *equations) readPoint(c problem.Candidate) (*point, bool) {
+	if c.Weights == nil || len(c.Weights) != e.cols || !allFinite(c.Weights) {
+		return nil, false
+	}
+	w := &point{equations: e, weights: slices.Clone(c.Weights)}
+	if e.Free && len(c.Intercept) == 1 {
+		w.intercept = c.Intercept[0]
+	}
+	w.residual, w.doubt, w.size = make([]float64, e.rows), make([]float64, e.rows), make([]float64, e.rows)
+	exact := make([]twofold.Number, e.rows)
+	for i, y := range e.Y {
+		exact[i] = twofold.Sum(y, -w.intercept).Add(e.X.DotExact(i, w.weights).Neg())
+		w.size[i] = math.Abs(y) + math.Abs(w.intercept) + e.X.DotAbs(i, w.weights)
+		if e.Free {
+			w.offset += exact[i].Float() / float64(e.rows)
+		}
+	}
+	zero := largest(w.weights) == 0
+	for i, r := range exact {
+		w.residual[i] = r.Add(twofold.Number{Hi: -w.offset}).Float()
+		if !zero || w.residual[i] != 0 || w.offset != 0 || e.Y[i] != w.intercept {
+			w.doubt[i] = 2*roundoff*math.Abs(w.residual[i]) + twofoldError(e.cols+4)*(w.size[i]+math.Abs(w.offset)) + underflow
+		}
+	}
+	return w, allFinite(w.doubt)
+}
+
+// fits reports whether the weights as they stand, before any correction, predict the targets.
+func (w *point) fits(tolerance float64) bool {
+	tolerance, target := max(tolerance, sumError(w.cols)), largest(w.Y)
+	for i, r := range w.residual {
+		if !(math.Abs(r+w.offset) <= tolerance*(target+w.size[i])) {
+			return false
+		}
+	}
+	return true
+}
+
+// isStart reports whether the weights are the start, and it meets every target to rounding.
+func (w *point) isStart() bool {
+	for i, r := range w.residual {
+		if !(math.Abs(r) <= sumError(w.cols)*w.size[i]) {
+			return false
+		}
+	}
+	return slices.Equal(w.weights, w.Start)
+}

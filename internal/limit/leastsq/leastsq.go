@@ -1,0 +1,110 @@
+// Package leastsq solves linear systems in the L2 norm: the interpolant closest to a start, the
+// fitted values of an inconsistent system, and the independent rows that other solvers work on.
+package leastsq
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/problem"
+	"github.com/tacit/tacit/internal/rows"
+	"github.com/tacit/tacit/internal/twofold"
+)
+
+// Interpolation minimises ‖w − Start‖₂ subject to Xw + b = y, whatever norm or potential p names.
+// If the system is inconsistent the candidate has a witness, and weights that fit only some rows.
+func Interpolation(ctx context.Context, p problem.Interpolation, s problem.Settings) problem.Candidate {
+	p.Potential = nil
+	if prefersIteration(p.X) {
+		if c, ok := iterate(ctx, p); ok {
+			return c
+		}
+	}
+	system, err := Reduce(ctx, p, s)
+	if err != nil {
+		return problem.Candidate{Note: err.Error()}
+	}
+	w, dual, ok := system.Closest(s)
+	if !ok {
+		return problem.Candidate{Witness: system.Witness, Note: "the rows are too ill-conditioned to factor"}
+	}
+	return system.Candidate(w, dual)
+}
+
+// prefersIteration reports whether the rows are so sparse that factoring them would cost more than
+// thousands of products with them.
+func prefersIteration(x rows.Matrix) bool {
+	n, d := x.Dims()
+	_, sparse := x.Store.(rows.Sparse)
+	work := float64(n) * float64(d) * float64(min(n, d))
+	return sparse && (work > 1e9 && work > 1e5*float64(x.Store.Stored()) || min(n, d)*d > DenseEntries)
+}
+
+// Closest returns the w nearest Start with A·w = Y, and the ν with w = Start + Aᵀν. Both equations
+// are refined with residuals in twice the precision (Björck 1967).
+func (s *System) Closest(settings problem.Settings) (w []float64, dual []twofold.Number, ok bool) {
+	n, d := s.A.Rows, s.A.Cols
+	w, dual = slices.Clone(s.Start), make([]twofold.Number, n)
+	r, along := s.Misses(w), make([]float64, n)
+	if s.startFits(r) {
+		return w, dual, true
+	}
+	if s.factor == nil {
+		if s.factor = Factor(settings.Pool, s.copyOfA(), nil); s.factor == nil {
+			return nil, nil, false
+		}
+	}
+	drift, low, step := make([]float64, d), make([]float64, d), make([]float64, d)
+	for range refinements {
+		s.factor.Forward(r)
+		s.factor.Along(along, drift)
+		kernel.Axpy(1, along, r)
+		s.factor.Back(step, r)
+		kernel.Axpy(-1, drift, step)
+		kernel.Axpy(1, step, w)
+		for k, v := range r {
+			dual[k] = dual[k].AddProduct(v, 1)
+		}
+		if length(step) <= 0x1p-44*length(w) {
+			break
+		}
+		r = s.Misses(w)
+		Drift(drift, low, s.A, dual, w, s.Start)
+	}
+	return w, dual, true
+}
+
+// Misses returns Y − A·w, each entry rounded once.
+func (s *System) Misses(w []float64) []float64 {
+	r := make([]float64, len(s.Y))
+	for k, y := range s.Y {
+		r[k] = miss(s.matrix(), k, y, w)
+	}
+	return r
+}
+
+func (s *System) matrix() rows.Matrix { return rows.Matrix{Store: rows.Dense{Matrix: s.A}} }
+
+// startFits reports whether the start's misses r are no more than the rounding of their terms.
+func (s *System) startFits(r []float64) bool {
+	for k, v := range r {
+		if !(math.Abs(v) <= float64(s.A.Cols)*roundoff*(math.Abs(s.Y[k])+s.matrix().DotAbs(k, s.Start))/2) {
+			return false
+		}
+	}
+	return true
+}
+
+// Drift writes z − origin − Aᵀν, rounded once, to dst. low is scratch space.
+func Drift(dst, low []float64, a kernel.Matrix, dual []twofold.Number, z, origin []float64) {
+	copy(dst, z)
+	clear(low)
+	kernel.AxpyExact(-1, origin, dst, low)
+	for k, v := range dual {
+		kernel.AxpyExact(-v.Hi, a.Row(k), dst, low)
+		kernel.Axpy(-v.Lo, a.Row(k), low)
+	}
+	kernel.Axpy(1, low, dst)
+}

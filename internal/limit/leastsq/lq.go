@@ -1,0 +1,171 @@
+package leastsq
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
+	"github.com/tacit/tacit/internal/parallel"
+)
+
+// LQ factors the independent rows M = [B diag(δ)] as L·Q, with L triangular and the rows of Q
+// orthonormal.
+//
+// Well-conditioned rows take one Cholesky factorisation of MMᵀ. Others are whitened by a shifted
+// factor and tried again, which gains about six digits of condition a round and costs only matrix
+// products (Fukaya et al. 2020, Shifted Cholesky QR). L is kept as the product of the rounds'
+// factors, and Q as the last round's rows under its factor.
+type LQ struct {
+	rounds []round
+	rows   kernel.Matrix
+	cols   int // of B
+}
+
+// round is the factor diag(1/scale)·lower.
+type round struct {
+	scale []float64
+	lower kernel.Matrix
+}
+
+// Factor overwrites B. δ may be nil. It returns nil if the rows are not finite, or plainly dependent.
+func Factor(pool *parallel.Pool, b kernel.Matrix, delta []float64) *LQ {
+	const enough = 12 // for columns whose units are 1e60 apart
+	return factor(pool, b, delta, enough)
+}
+
+func factor(pool *parallel.Pool, b kernel.Matrix, delta []float64, rounds int) *LQ {
+	n := b.Rows
+	f := &LQ{rows: b, cols: b.Cols}
+	delta = slices.Clone(delta)
+	for {
+		scale := normaliseRows(f.rows, delta)
+		gram := kernel.NewMatrix(n, n)
+		linalg.AddAAt(pool, gram, 1, f.rows)
+		for i, v := range delta {
+			gram.Row(i)[i] += v * v
+		}
+		lower := kernel.View(n, n, slices.Clone(gram.Data))
+		if linalg.CholeskyOn(pool, lower) && wellConditioned(lower) {
+			f.rounds = append(f.rounds, round{scale, lower})
+			return f
+		}
+		for i := range n {
+			gram.Row(i)[i] += 0x1p-48 * float64(n+16)
+		}
+		if len(f.rounds)+1 == rounds || !linalg.CholeskyOn(pool, gram) {
+			return nil
+		}
+		f.rounds = append(f.rounds, round{scale, gram})
+		f.rows, delta = appendDiagonal(f.rows, delta), nil
+		whiten(pool, gram, f.rows)
+	}
+}
+
+// normaliseRows brings each row of [B diag(δ)] near length 1 by a power of two, which it returns.
+func normaliseRows(b kernel.Matrix, delta []float64) []float64 {
+	scale := make([]float64, b.Rows)
+	for i := range scale {
+		size := length(b.Row(i))
+		if delta != nil {
+			size = math.Hypot(size, delta[i])
+		}
+		scale[i] = unit(size)
+		kernel.Scale(scale[i], b.Row(i))
+		if delta != nil {
+			delta[i] *= scale[i]
+		}
+	}
+	return scale
+}
+
+// length returns ‖v‖₂.
+func length(v []float64) float64 {
+	if square := kernel.Dot(v, v); square > 1e-280 && square < 1e280 {
+		return math.Sqrt(square)
+	}
+	return geometry.Lp(2).Value(v)
+}
+
+// unit returns the power of two that brings size into [1/2, 1), and 1 for 0.
+func unit(size float64) float64 {
+	_, exponent := math.Frexp(size)
+	return math.Ldexp(1, min(-exponent, 1023))
+}
+
+// wellConditioned estimates the least eigenvalue of L·Lᵀ by two steps of inverse iteration.
+func wellConditioned(lower kernel.Matrix) bool {
+	const least = 1e-10
+	probe := make([]float64, lower.Rows)
+	for i := range probe {
+		probe[i] = math.Sin(float64(i*i + 1))
+	}
+	for range 2 {
+		kernel.Scale(1/length(probe), probe)
+		linalg.Solve(lower, probe)
+	}
+	return length(probe) < 1/least
+}
+
+func appendDiagonal(b kernel.Matrix, delta []float64) kernel.Matrix {
+	if delta == nil {
+		return b
+	}
+	wide := kernel.NewMatrix(b.Rows, b.Cols+b.Rows)
+	for i, v := range delta {
+		copy(wide.Row(i), b.Row(i))
+		wide.Row(i)[b.Cols+i] = v
+	}
+	return wide
+}
+
+// whiten overwrites M with L⁻¹M, by halves so that nearly all the work is matrix products.
+func whiten(pool *parallel.Pool, lower, m kernel.Matrix) {
+	n := m.Rows
+	if n <= 16 {
+		for i := range n {
+			for k, v := range lower.Row(i)[:i] {
+				kernel.Axpy(-v, m.Row(k), m.Row(i))
+			}
+			kernel.Scale(1/lower.Row(i)[i], m.Row(i))
+		}
+		return
+	}
+	half := n / 2
+	top, bottom := m.Block(0, 0, half, m.Cols), m.Block(half, 0, n-half, m.Cols)
+	whiten(pool, lower.Block(0, 0, half, half), top)
+	linalg.AddAB(pool, bottom, -1, lower.Block(half, 0, n-half, half), top)
+	whiten(pool, lower.Block(half, half, n-half, n-half), bottom)
+}
+
+// Forward overwrites r with L⁻¹r.
+func (f *LQ) Forward(r []float64) {
+	for _, round := range f.rounds {
+		for i, s := range round.scale {
+			r[i] *= s
+		}
+		linalg.SolveLower(round.lower, r)
+	}
+}
+
+// Along writes Q·(v, 0) to dst. It equals L⁻¹Bv, without that product's cancellation.
+func (f *LQ) Along(dst, v []float64) {
+	kernel.MulVec(dst, f.rows.Block(0, 0, f.rows.Rows, f.cols), v)
+	linalg.SolveLower(f.rounds[len(f.rounds)-1].lower, dst)
+}
+
+// Back overwrites t with ν = L⁻ᵀt and writes Bᵀν to x. After Forward(r), that is the solution of
+// least norm of M·(x, s) = r, with its multipliers.
+func (f *LQ) Back(x, t []float64) {
+	for k, round := range slices.Backward(f.rounds) {
+		linalg.SolveUpper(round.lower, t)
+		if k == len(f.rounds)-1 {
+			clear(x)
+			kernel.AddRows(x, f.rows.Block(0, 0, f.rows.Rows, f.cols), t)
+		}
+		for i, s := range round.scale {
+			t[i] *= s
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package leastsq
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/rows"
+	"github.com/tacit/tacit/internal/twofold"
+	"github.com/tacit/tacit/result"
+)
+
+// refinements is enough for iterative refinement up to a condition number of about 1e13.
+const refinements = 6
+
+// miss returns y − ⟨row i, w⟩, rounded once.
+func miss(x rows.Matrix, i int, y float64, w []float64) float64 {
+	return x.DotExact(i, w).Neg().Add(twofold.Number{Hi: y}).Float()
+}
+
+// worstRow fits the chosen rows, and returns the row that is then missed by most beside the size
+// of its terms, or −1 if rounding explains every miss.
+func (s *span) worstRow(y []float64) int {
+	if len(s.chosen) == len(y) {
+		return -1
+	}
+	w, t := make([]float64, len(s.units)), make([]float64, len(s.chosen))
+	for range refinements {
+		for k, i := range s.chosen {
+			t[k] = miss(s.x, i, y[i], w)
+		}
+		s.addWeights(w, t)
+	}
+	row, inherited := make([]float64, len(w)), 0.0
+	for _, i := range s.chosen {
+		s.load(row, i)
+		inherited = max(inherited, (math.Abs(y[i])+s.x.DotAbs(i, w))/length(row))
+	}
+	worst, most := -1, 4*float64(len(s.chosen)+12)*roundoff
+	for i, target := range y {
+		s.load(row, i)
+		size := math.Abs(target) + s.x.DotAbs(i, w) + inherited*length(row)
+		if share := math.Abs(miss(s.x, i, target, w)) / size; share > most {
+			worst, most = i, share
+		}
+	}
+	return worst
+}
+
+// witness returns one row less the chosen rows that it is a combination of, if their targets do
+// not combine likewise. Otherwise the system is consistent and it returns nil.
+func (s *span) witness(y []float64) *result.Witness {
+	worst := s.worstRow(y)
+	if worst < 0 {
+		return nil
+	}
+	list := append(slices.Clone(s.chosen), worst)
+	weights := make([]float64, len(list))
+	weights[len(s.chosen)] = 1
+	high, low, step := make([]float64, len(s.units)), make([]float64, len(s.units)), make([]float64, len(s.chosen))
+	for range refinements {
+		sumRows(high, low, s.x, list, weights)
+		s.coefficients(step, high)
+		kernel.Axpy(-1, step, weights[:len(step)])
+	}
+	sizes := make([]float64, len(list))
+	for k, i := range list {
+		s.load(high, i)
+		sizes[k] = length(high)
+	}
+	return TrimWitness(list, weights, sizes)
+}
+
+// sumRows writes Σ weightsₖ·(row listₖ), rounded once, to high. low is scratch space.
+func sumRows(high, low []float64, x rows.Matrix, list []int, weights []float64) {
+	clear(high)
+	clear(low)
+	for k, i := range list {
+		x.AxpyExact(twofold.Number{Hi: weights[k]}, i, high, low)
+	}
+	kernel.Axpy(1, low, high)
+}
+
+// TrimWitness drops the rows, of the given lengths, whose share of a witness is rounding noise. Such
+// a row would keep a column that it alone has from cancelling.
+func TrimWitness(list []int, weights, lengths []float64) *result.Witness {
+	top := 0.0
+	for k, v := range weights {
+		top = max(top, math.Abs(v)*lengths[k])
+	}
+	witness := new(result.Witness)
+	for k, v := range weights {
+		if v != 0 && (math.Abs(v)*lengths[k] > 8*roundoff*top || lengths[k] == 0) {
+			witness.Rows, witness.Weights = append(witness.Rows, list[k]), append(witness.Weights, v)
+		}
+	}
+	return witness
+}

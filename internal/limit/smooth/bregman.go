@@ -1,0 +1,114 @@
+package smooth
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/limit/leastsq"
+	"github.com/tacit/tacit/internal/problem"
+)
+
+// project finds the Bregman projection of the system's start, given the L2 one. A potential that
+// is steep in some places and flat in others may defeat the first choice of variable, and then the
+// other is tried.
+func project(ctx context.Context, system *leastsq.System, potential geometry.Potential, closest []float64, s problem.Settings) problem.Candidate {
+	p := program{potential: potential, origin: make([]float64, len(closest)), a: system.A, c: system.Y, pool: s.Pool}
+	potential.Gradient(p.origin, system.Start)
+	if !(largest(p.origin) <= math.MaxFloat64) {
+		return problem.Candidate{Note: "the potential has no finite gradient at the start"}
+	}
+	slope := make([]float64, len(closest))
+	potential.Gradient(slope, closest)
+	inDomain := largest(slope) <= math.MaxFloat64
+	p.primal = inDomain && steepens(potential, closest)
+	n, err := descend(ctx, p, system.Start, closest)
+	if err != nil && inDomain && ctx.Err() == nil {
+		p.primal = !p.primal
+		if other, failed := descend(ctx, p, system.Start, closest); failed == nil {
+			n, err = other, nil
+		}
+	}
+	if n.outOfReach() {
+		return problem.Candidate{Witness: farkas(ctx, system, n.multipliers(), s), Note: "no interpolant was found in the potential's domain"}
+	}
+	n.dropVanishing()
+	return noted(system.Candidate(n.w, n.alpha), err)
+}
+
+// steepens reports whether the curvature grows along the ray through w.
+func steepens(potential geometry.Potential, w []float64) bool {
+	at, slope := make([]float64, len(w)), make([]float64, len(w))
+	var along [3]float64
+	for k, share := range []float64{0.5, 0.75, 1} {
+		clear(at)
+		kernel.Axpy(share, w, at)
+		potential.Gradient(slope, at)
+		along[k] = kernel.Dot(slope, w)
+	}
+	return along[2]-along[1] > along[1]-along[0]
+}
+
+// descend runs Newton's method until its steps are lost in rounding. In w it starts from the
+// interpolant, and in z from the start.
+func descend(ctx context.Context, p program, start, interpolant []float64) (*newton, error) {
+	n := newNewton(p)
+	if copy(n.w, start); p.primal {
+		copy(n.w, interpolant)
+	}
+	p.potential.Gradient(n.z, n.w)
+	best, stalled := math.Inf(1), 0
+	_, err := n.run(ctx, 0, func(d *direction) bool {
+		n.reach = 64
+		if n.steps == 0 { // the curvature at the start may say nothing of the scale
+			n.reach = 1e300
+		}
+		change := largest(d.w) / largest(n.w)
+		if p.primal {
+			change = largest(d.z) / (largest(n.z) + largest(p.origin))
+		}
+		if stalled++; change < best*0.9 {
+			best, stalled = change, 0
+		}
+		return change <= 0x1p-52 || change <= 1e-10 && stalled >= 4 || n.outOfReach()
+	})
+	return n, err
+}
+
+// nonNegative reports whether the potential's domain ends at 0, as entropy's does.
+func (n *newton) nonNegative() bool {
+	if _, ok := n.potential.(separable); !ok {
+		return false
+	}
+	slope := make([]float64, len(n.w))
+	n.potential.Gradient(slope, slope)
+	return math.IsInf(slope[0], -1) || math.IsNaN(slope[0])
+}
+
+// dropVanishing sets to 0 the weights that are lost in rounding beside the domain's edge. An optimum
+// on the boundary is only approached by the multipliers, which grow without bound.
+func (n *newton) dropVanishing() {
+	if !n.nonNegative() {
+		return
+	}
+	units := make([]float64, len(n.w))
+	for i := range n.a.Rows {
+		for j, v := range n.a.Row(i) {
+			units[j] = max(units[j], math.Abs(v))
+		}
+	}
+	top := 0.0
+	for j, v := range n.w {
+		top = max(top, v*units[j])
+	}
+	if largest(n.c) == 0 {
+		top = max(top, math.Exp(slices.Max(n.origin))*largest(units))
+	}
+	for j, v := range n.w {
+		if units[j] > 0 && v*units[j] < 4e-15*top && v < 1e-9*top/largest(units) {
+			n.w[j] = 0
+		}
+	}
+}

@@ -1,0 +1,138 @@
+package smooth
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/problem"
+	"github.com/tacit/tacit/internal/twofold"
+)
+
+// constraints numbers those of a margin problem as a dual point is laid out: constraint
+// row·Outputs + c is the row's margin over class c, or with two classes its only margin.
+type constraints struct {
+	problem.Margin
+	rows, cols int
+}
+
+// sides returns a constraint's row, and the outputs that it adds and subtracts. −1 is none.
+func (p constraints) sides(k int) (row, plus, minus int) {
+	switch row = k / p.Outputs; {
+	case p.Outputs > 1:
+		return row, int(p.Y[row]), k % p.Outputs
+	case p.Y[row] > 0:
+		return row, 0, -1
+	}
+	return row, -1, 0
+}
+
+// ranked is a constraint with its margin.
+type ranked struct {
+	index  int
+	margin float64
+}
+
+// price returns the constraints outside the working set, in rising order of their margins under
+// the candidate. Those that may be violated are evaluated in twice the precision.
+func (p constraints) price(c problem.Candidate, working []int, s problem.Settings) []ranked {
+	scores := kernel.NewMatrix(p.Outputs+1, p.rows) // run 0 is the output "none"
+	run := func(output int) []float64 { return c.Weights[output*p.cols : (output+1)*p.cols] }
+	intercept := make([]float64, p.Outputs+1)
+	copy(intercept[1:], c.Intercept)
+	p.X.Spans(s.Pool, func(_, first, end int) {
+		for output := range p.Outputs {
+			p.X.MulVec(scores.Row(output + 1)[first:end], run(output), first)
+		}
+	})
+	exactScore := func(row, output int) (score twofold.Number) {
+		if output >= 0 {
+			score = p.X.DotExact(row, run(output))
+		}
+		return score.AddProduct(1, intercept[output+1])
+	}
+	taken := make([]bool, p.rows*p.Outputs)
+	for _, k := range working {
+		taken[k] = true
+	}
+	list := make([]ranked, 0, len(taken))
+	for k := range taken {
+		row, plus, minus := p.sides(k)
+		if taken[k] || plus == minus {
+			continue
+		}
+		margin := scores.Row(plus + 1)[row] + intercept[plus+1] - scores.Row(minus + 1)[row] - intercept[minus+1]
+		if margin > 0.999 && margin < 1.001 {
+			margin = exactScore(row, plus).Add(exactScore(row, minus).Neg()).Float()
+		}
+		list = append(list, ranked{k, margin})
+	}
+	slices.SortFunc(list, func(a, b ranked) int { return cmp.Or(cmp.Compare(a.margin, b.margin), a.index-b.index) })
+	return list
+}
+
+// anchors returns, for every class, its tightest constraint over another and another's tightest
+// over it, the other being the first. They bound every intercept on both sides.
+func (p constraints) anchors(list []ranked) (chosen []int) {
+	seen := map[[2]int]bool{}
+	for _, r := range list {
+		_, plus, minus := p.sides(r.index)
+		if pair := [2]int{plus, minus}; (plus == 0 || minus == 0) && !seen[pair] {
+			seen[pair], chosen = true, append(chosen, r.index)
+		}
+	}
+	return chosen
+}
+
+// subproblem is the working constraints as A·w + E·b ≥ 1. With a free intercept the rows are
+// centred, and of several intercepts the first is 0.
+type subproblem struct {
+	a      kernel.Matrix
+	free   [][]float64
+	centre []float64
+}
+
+func (p constraints) gather(working []int) subproblem {
+	sub := subproblem{a: kernel.NewMatrix(len(working), p.Outputs*p.cols), centre: make([]float64, p.cols)}
+	signs, x := kernel.NewMatrix(p.Outputs, len(working)), make([]float64, p.cols)
+	if p.Free {
+		p.X.Row(sub.centre, working[0]/p.Outputs)
+	}
+	for i, k := range working {
+		row, plus, minus := p.sides(k)
+		p.X.Row(x, row)
+		kernel.Axpy(-1, sub.centre, x)
+		for side, output := range []int{plus, minus} {
+			if output >= 0 {
+				signs.Row(output)[i] = float64(1 - 2*side)
+				kernel.Axpy(signs.Row(output)[i], x, sub.a.Row(i)[output*p.cols:(output+1)*p.cols])
+			}
+		}
+	}
+	for output := min(1, p.Outputs-1); p.Free && output < p.Outputs; output++ {
+		sub.free = append(sub.free, signs.Row(output))
+	}
+	return sub
+}
+
+// candidate lays out a solution of the subproblem.
+func (p constraints) candidate(working []int, centre []float64, found solution) problem.Candidate {
+	c := problem.Candidate{Weights: found.w, WeightsLow: found.low}
+	if p.Free {
+		c.Intercept = make([]float64, p.Outputs)
+		copy(c.Intercept[min(1, p.Outputs-1):], found.b)
+		for output := range c.Intercept {
+			hi, lo := kernel.DotExact(centre, found.w[output*p.cols:(output+1)*p.cols])
+			c.Intercept[output] = c.Intercept[output] - hi - lo
+		}
+	}
+	for i, k := range working {
+		if alpha := found.alpha[i]; alpha.Hi > 0 {
+			at := len(c.Dual) + k%p.Outputs
+			c.Support = append(c.Support, k/p.Outputs)
+			c.Dual, c.DualLow = append(c.Dual, make([]float64, p.Outputs)...), append(c.DualLow, make([]float64, p.Outputs)...)
+			c.Dual[at], c.DualLow[at] = alpha.Hi, alpha.Lo
+		}
+	}
+	return c
+}

@@ -1,0 +1,139 @@
+package smooth
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/limit/leastsq"
+	"github.com/tacit/tacit/internal/linalg"
+	"github.com/tacit/tacit/internal/twofold"
+)
+
+// direction is a Newton step. Its decrement is twice the fall in the objective that it predicts.
+type direction struct {
+	w, z, b, alpha, slack []float64
+	decrement             float64
+}
+
+// linearised is the optimality conditions near a point. With the inverse Hessian W·Wᵀ, and
+// Δw = W·u, they ask for the least-norm solution of one system with a row for each constraint:
+//
+//	A·W·u + (s/α)⊙Δα + E·Δb = c − A·w − E·b + μ/α,   u = Wᵀ(AᵀΔα − drift),   Eᵀ(α + Δα) = cost.
+type linearised struct {
+	*newton
+	metric metric
+	factor *leastsq.LQ
+	// missed is c − A·w − E·b, and drift is Wᵀ(z − origin − Aᵀα). Both are summed in twice the
+	// precision, so an inaccurate factor slows the method without changing its limit.
+	missed, drift []float64
+	// whitened holds the columns of L⁻¹E, and schur the Cholesky factor of their products.
+	whitened, schur kernel.Matrix
+}
+
+// linearise returns nil if the system cannot be factored.
+func (n *newton) linearise() *linearised {
+	m, d := n.a.Rows, n.a.Cols
+	l := &linearised{newton: n, metric: n.metricHere(), missed: make([]float64, m), drift: make([]float64, d)}
+	leastsq.Drift(l.drift, make([]float64, d), n.a, n.alpha, n.z, n.origin)
+	l.metric.in(l.drift, l.drift)
+	scaled := kernel.NewMatrix(m, d)
+	var delta []float64
+	for i := range m {
+		hi, lo := kernel.DotExact(n.a.Row(i), n.w)
+		sum := twofold.Number{Hi: hi, Lo: lo}.AddProduct(-1, n.c[i])
+		for k, column := range n.free {
+			sum = sum.AddProduct(column[i], n.b[k])
+		}
+		l.missed[i] = -sum.Float()
+		l.metric.in(scaled.Row(i), n.a.Row(i))
+		if n.slack != nil {
+			delta = append(delta, math.Sqrt(n.slack[i]/n.alpha[i].Float()))
+		}
+	}
+	if l.factor = leastsq.Factor(n.pool, scaled, delta); l.factor == nil || !l.whitenFree() {
+		return nil
+	}
+	return l
+}
+
+func (l *linearised) whitenFree() bool {
+	k := len(l.free)
+	l.whitened, l.schur = kernel.NewMatrix(k, l.a.Rows), kernel.NewMatrix(k, k)
+	for j, column := range l.free {
+		copy(l.whitened.Row(j), column)
+		l.factor.Forward(l.whitened.Row(j))
+	}
+	kernel.AddAAt(l.schur, 1, l.whitened)
+	for j := range k {
+		l.schur.Row(j)[j] *= 1 + 1e-14 // refinement undoes this
+	}
+	return linalg.Cholesky(l.schur)
+}
+
+// solve returns the step towards the point of the central path with αᵢsᵢ = μ, refined once.
+func (l *linearised) solve(mu float64) *direction {
+	m, cols := l.a.Rows, l.a.Cols
+	d := &direction{w: make([]float64, cols), z: make([]float64, cols), b: make([]float64, len(l.free)), alpha: make([]float64, m)}
+	u, part, t := make([]float64, cols), make([]float64, cols), make([]float64, m)
+	kernel.Axpy(-1, l.drift, u)
+	for round := range 2 {
+		l.leftOver(t, d, mu)
+		l.factor.Forward(t)
+		if round == 0 {
+			along := make([]float64, m)
+			l.factor.Along(along, l.drift)
+			kernel.Axpy(1, along, t)
+		}
+		l.moveFree(t, d)
+		l.factor.Back(part, t)
+		kernel.Axpy(1, part, u)
+		kernel.Axpy(1, t, d.alpha)
+		l.metric.out(d.w, u)
+	}
+	l.metric.outDual(d.z, u)
+	d.decrement, d.slack = kernel.Dot(u, u), slices.Clone(l.slack)
+	for i, s := range l.slack {
+		alpha := l.alpha[i].Float()
+		d.slack[i] = mu/alpha - s - s/alpha*d.alpha[i]
+		if l.primal {
+			d.decrement += alpha / s * d.slack[i] * d.slack[i]
+		} else {
+			d.decrement += s / alpha * d.alpha[i] * d.alpha[i]
+		}
+	}
+	return d
+}
+
+// leftOver writes what the direction so far leaves of the constraints' equations.
+func (l *linearised) leftOver(dst []float64, d *direction, mu float64) {
+	kernel.MulVec(dst, l.a, d.w)
+	for k, column := range l.free {
+		kernel.Axpy(d.b[k], column, dst)
+	}
+	for i, v := range l.missed {
+		dst[i] = v - dst[i]
+	}
+	for i, s := range l.slack {
+		dst[i] += (mu - s*d.alpha[i]) / l.alpha[i].Float()
+	}
+}
+
+// moveFree adds to Δb what keeps Eᵀ(α + Δα) = cost, and takes its share out of the whitened t.
+func (l *linearised) moveFree(t []float64, d *direction) {
+	if len(l.free) == 0 {
+		return
+	}
+	move := make([]float64, len(l.free))
+	for k, column := range l.free {
+		sum := twofold.Number{Hi: -l.cost[k]}
+		for i, v := range column {
+			sum = sum.Add(l.alpha[i].AddProduct(1, d.alpha[i]).Times(v))
+		}
+		move[k] = sum.Float() + kernel.Dot(l.whitened.Row(k), t)
+	}
+	linalg.Solve(l.schur, move)
+	kernel.Axpy(1, move, d.b)
+	kernel.Scale(-1, move)
+	kernel.AddRows(t, l.whitened, move)
+}

@@ -1,0 +1,58 @@
+package smooth
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/limit/leastsq"
+	"github.com/tacit/tacit/internal/problem"
+	"github.com/tacit/tacit/internal/rows"
+	"github.com/tacit/tacit/internal/twofold"
+	"github.com/tacit/tacit/result"
+)
+
+// outOfReach reports whether the multipliers are running off along a ray that rules out every
+// non-negative interpolant: any such w has ‖w‖₁·max(Aᵀα) ≥ ⟨c, α⟩.
+func (n *newton) outOfReach() bool {
+	const beyond = 1e8
+	gain, rise := kernel.Dot(n.c, n.multipliers()), 1.0
+	for j, z := range n.z {
+		rise = max(rise, math.Abs(n.origin[j]), z-n.origin[j])
+	}
+	return largest(n.z) > beyond*rise && gain > 1e3*rise*geometry.Lp(1).Value(n.w) && n.nonNegative()
+}
+
+// farkas turns multipliers that have nearly Aᵀν ≤ 0 into a witness, by moving them as little as
+// makes the columns that are not plainly negative exactly zero.
+func farkas(ctx context.Context, system *leastsq.System, nu []float64, s problem.Settings) *result.Witness {
+	kernel.Scale(1/largest(nu), nu)
+	a := system.A
+	column, tight := make([]float64, a.Rows), make([]bool, a.Cols)
+	var face []float64
+	for grown := true; grown && ctx.Err() == nil; {
+		grown = false
+		for j := range tight {
+			for i := range column {
+				column[i] = a.Row(i)[j]
+			}
+			if !tight[j] && kernel.Dot(column, nu) > 0 {
+				tight[j], grown, face = true, true, append(face, column...)
+			}
+		}
+		if count := len(face) / a.Rows; grown {
+			zero := problem.Data{X: rows.Matrix{Store: rows.Dense{Matrix: kernel.View(count, a.Rows, face)}}, Y: make([]float64, count), Outputs: 1}
+			if nu = leastsq.Interpolation(ctx, problem.Interpolation{Data: zero, Start: nu}, s).Weights; nu == nil {
+				return nil
+			}
+		}
+	}
+	dual := make([]twofold.Number, len(nu))
+	for i, v := range nu {
+		dual[i].Hi = v
+	}
+	c := system.Candidate(system.Start, dual)
+	return leastsq.TrimWitness(c.Support, c.Dual, slices.Repeat([]float64{1}, len(c.Dual)))
+}

@@ -1,0 +1,71 @@
+package smooth
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/limit/leastsq"
+	"github.com/tacit/tacit/internal/problem"
+)
+
+// Interpolation solves p for a Potential, or for a Norm that is a geometry.Lp with 1 < P < ∞ or a
+// geometry.SignedLp. If there is no solution, the candidate has a witness.
+func Interpolation(ctx context.Context, p problem.Interpolation, s problem.Settings) problem.Candidate {
+	system, err := leastsq.Reduce(ctx, p, s)
+	if err != nil {
+		return problem.Candidate{Note: err.Error()}
+	}
+	if system.Witness != nil && p.Potential != nil {
+		return problem.Candidate{Witness: system.Witness}
+	}
+	closest, dual, ok := system.Closest(s)
+	switch {
+	case !ok:
+		return problem.Candidate{Witness: system.Witness, Note: errSingular.Error()}
+	case slices.Equal(closest, system.Start):
+		return system.Candidate(closest, dual)
+	case p.Potential != nil:
+		return project(ctx, system, p.Potential, closest, s)
+	}
+	target, ok := powerOf(p.Norm)
+	if !ok {
+		return problem.Candidate{Note: "no interpolation solver covers the norm " + p.Norm.Name()}
+	}
+	return leastNorm(ctx, system, target, closest, s)
+}
+
+// leastNorm solves for the move from the start, in units of the L2 solution's.
+func leastNorm(ctx context.Context, system *leastsq.System, target power, move []float64, s problem.Settings) problem.Candidate {
+	kernel.Axpy(-1, system.Start, move)
+	unit := powerOfTwo(target.length(move))
+	c := system.Misses(system.Start)
+	kernel.Scale(1/unit, c)
+	n := newNewton(normProgram(program{a: system.A, c: c, pool: s.Pool}, target))
+	kernel.Axpy(1/unit, move, n.w)
+	err := n.sharpen(ctx, target)
+	if err == nil {
+		var last *linearised
+		if last, err = n.closeGap(ctx, exact); err == nil {
+			n.finish(last)
+		}
+	}
+	w := slices.Clone(system.Start)
+	kernel.Axpy(unit/n.level(), n.w, w)
+	return noted(system.Candidate(w, n.alpha), err)
+}
+
+// powerOfTwo returns a power of two within a factor 2 of x.
+func powerOfTwo(x float64) float64 {
+	_, exponent := math.Frexp(x)
+	return math.Ldexp(1, exponent-1)
+}
+
+// noted records why a solver stopped early.
+func noted(c problem.Candidate, err error) problem.Candidate {
+	if err != nil {
+		c.Note = err.Error()
+	}
+	return c
+}

@@ -1,0 +1,189 @@
+// Package smooth solves margin and interpolation problems whose objective is smooth: Lp norms for
+// 1 < p < ∞, Bregman divergences, and the gauges that horizon functions give. One damped Newton
+// method serves them all; docs/lp-margin.md describes it.
+package smooth
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/parallel"
+	"github.com/tacit/tacit/internal/twofold"
+)
+
+// maxSteps caps the Newton steps towards one goal.
+const maxSteps = 400
+
+var (
+	errSteps    = errors.New("the Newton method used up its steps")
+	errSingular = errors.New("the Newton system is singular or overflows")
+)
+
+// mirror is the part of a potential that Newton's method needs, besides its curvature.
+type mirror interface {
+	Gradient(dst, w []float64)
+	Invert(w, z []float64)
+}
+
+// program is: minimise φ(w) − ⟨origin, w⟩ + ⟨cost, b⟩ subject to A·w + E·b − s = c, where the
+// slack s is 0 for equations and non-negative for inequalities. With z = ∇φ(w) and multipliers α,
+// its solution has z = origin + Aᵀα, Eᵀα = cost and α⊙s = 0.
+type program struct {
+	potential mirror
+	origin    []float64
+	a         kernel.Matrix
+	c         []float64
+	free      [][]float64 // the columns of E
+	cost      []float64
+	// primal says that φ curves ever more as w grows. Steps are then straight lines in w, and
+	// otherwise in z: the other way round, the curvature would be infinite at 0.
+	primal bool
+	pool   *parallel.Pool
+}
+
+// newton is a primal-dual interior-point method (Wächter and Biegler 2006), which for equations
+// is Newton's method. It always has z = ∇φ(w), and meets the other conditions only in the limit.
+type newton struct {
+	program
+	w, z, b []float64
+	alpha   []twofold.Number
+	slack   []float64 // nil for equations
+	mu      float64   // the target for each αᵢsᵢ
+	// damping is added to the curvature, as a share of its largest entry (Levenberg 1944). It
+	// keeps a weight where the potential is flat from being thrown at a steep wall.
+	damping float64
+	// reach is the longest step, as a multiple of Newton's.
+	reach float64
+	steps int
+}
+
+func newNewton(p program) *newton {
+	return &newton{
+		program: p, damping: 1e-2, reach: 1,
+		w: make([]float64, p.a.Cols), z: make([]float64, p.a.Cols),
+		b: make([]float64, len(p.free)), alpha: make([]twofold.Number, p.a.Rows),
+	}
+}
+
+// run steps until done accepts the direction at the current point, and returns the system there.
+// It lowers μ, though not below floor, whenever the point is near the central path.
+func (n *newton) run(ctx context.Context, floor float64, done func(*direction) bool) (*linearised, error) {
+	for range maxSteps {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		system := n.linearise()
+		if system == nil {
+			return nil, errSingular
+		}
+		d := system.solve(n.mu)
+		if spread := d.decrement / (n.mu * float64(len(n.slack))); n.mu > floor && spread <= 1 {
+			n.mu = max(floor, n.mu*max(0.02, min(0.2, spread)))
+			d = system.solve(n.mu)
+		}
+		if !(d.decrement <= math.MaxFloat64) {
+			return nil, errSingular
+		}
+		if done(d) {
+			return system, nil
+		}
+		n.advance(d)
+		n.steps++
+	}
+	return nil, errSteps
+}
+
+// closeGap runs until the duality gap is about the given share of ⟨w, z⟩.
+func (n *newton) closeGap(ctx context.Context, share float64) (*linearised, error) {
+	floor := 0.0
+	if n.slack != nil {
+		floor = min(n.mu, share*n.size()/float64(len(n.slack)))
+	}
+	return n.run(ctx, floor, func(d *direction) bool { return n.mu <= floor && d.decrement <= share*n.size() })
+}
+
+func (n *newton) size() float64 { return kernel.Dot(n.w, n.z) }
+
+// advance moves along a direction, and adapts the damping to how far the potential let it.
+func (n *newton) advance(d *direction) {
+	alpha := n.multipliers()
+	primalRoom, dualRoom := room(n.slack, d.slack), 1.0
+	if n.slack != nil {
+		dualRoom = room(alpha, d.alpha)
+	}
+	var t, limit float64
+	if n.primal {
+		limit = primalRoom
+		t = n.lineOf(d, n.slack, d.slack).search(limit, n.reach)
+		kernel.Axpy(t, d.w, n.w)
+		n.potential.Gradient(n.z, n.w)
+		primalRoom = t
+	} else {
+		limit = dualRoom
+		t = n.lineOf(d, alpha, d.alpha).search(limit, n.reach)
+		kernel.Axpy(t, d.z, n.z)
+		n.potential.Invert(n.w, n.z)
+		dualRoom = t
+	}
+	kernel.Axpy(primalRoom, d.b, n.b)
+	for i, v := range d.alpha {
+		n.alpha[i] = n.alpha[i].AddProduct(dualRoom, v)
+	}
+	for i, v := range d.slack {
+		n.slack[i] += primalRoom * v
+	}
+	switch {
+	case t >= limit:
+		n.damping = max(n.damping/10, 1e-30)
+	case t < limit/4:
+		n.damping = min(n.damping*min(limit/t, 100), 1)
+	}
+}
+
+// room returns the step, at most 1, that keeps a positive x a little inside x + t·Δ > 0.
+func room(x, delta []float64) float64 {
+	const inside = 0.995
+	t := 1.0
+	for i, v := range delta {
+		if v < 0 {
+			t = min(t, -inside*x[i]/v)
+		}
+	}
+	return t
+}
+
+func (n *newton) multipliers() []float64 {
+	alpha := make([]float64, len(n.alpha))
+	for i, v := range n.alpha {
+		alpha[i] = v.Float()
+	}
+	return alpha
+}
+
+// finish takes a last step with μ = 0, straight in w, so that the constraints are met to rounding
+// and the multipliers of those that are slack vanish. It returns what rounding w lost.
+func (n *newton) finish(system *linearised) (low []float64) {
+	d := system.solve(0)
+	low = make([]float64, len(n.w))
+	if !(d.decrement <= 1e-9*n.size()) {
+		return low
+	}
+	for j, v := range d.w {
+		sum := twofold.Sum(n.w[j], v)
+		n.w[j], low[j] = sum.Hi, sum.Lo
+	}
+	kernel.Axpy(1, d.b, n.b)
+	for i, v := range d.alpha {
+		before := n.alpha[i].Float()
+		if n.alpha[i] = n.alpha[i].AddProduct(1, v); n.slack != nil && n.alpha[i].Float() < before/100 {
+			n.alpha[i] = twofold.Number{}
+		}
+	}
+	return low
+}
+
+// largest returns max|vⱼ|.
+func largest(v []float64) float64 { return geometry.Lp(math.Inf(1)).Value(v) }
