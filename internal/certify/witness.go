@@ -36,6 +36,7 @@ func checkWitness(p classes, w *result.Witness) (*result.Witness, bool) {
 // Where an intercept or a constant column can absorb an offset, the other columns are judged about
 // their means. Otherwise a real gap between two timestamps could pass for their rounding.
 func (a multipliers) cancel() bool {
+	a = a.thinned()
 	width := a.cols + 1
 	centre, unit := a.columnFrame()
 	high, low, size := kernel.NewMatrix(a.count, width), kernel.NewMatrix(a.count, width), kernel.NewMatrix(a.count, width)
@@ -62,6 +63,21 @@ func (a multipliers) cancel() bool {
 		}
 	}
 	return allFinite(size.Data)
+}
+
+// thinned returns the same sum without the columns that its rows leave empty, if they are sparse.
+func (a multipliers) thinned() multipliers {
+	if index, _ := a.X.Store.Entries(a.list[0].row); index == nil {
+		return a
+	}
+	a.list = slices.Clone(a.list)
+	rows := make([]int, len(a.list))
+	for k := range rows {
+		rows[k], a.list[k].row = a.list[k].row, k
+	}
+	a.X, _ = a.X.Thin(rows)
+	a.rows, a.cols = a.X.Dims()
+	return a
 }
 
 // columnFrame returns each column's centre, and a power of two that brings it near 1. The last unit

@@ -44,8 +44,87 @@ func Margin(ctx context.Context, p problem.Margin, s problem.Settings) problem.C
 	if t.rows == 0 || (p.Free && slices.Min(p.Y) == slices.Max(p.Y)) { // an intercept alone will do
 		return problem.Candidate{Weights: make([]float64, p.Outputs*t.cols)}
 	}
-	c, end := t.pivoting(ctx, t.seed())
+	if t.sparse && t.cols > 2*p.X.Store.Stored() && p.X.Store.Stored() > 0 {
+		return t.withoutEmptyColumns(ctx, s)
+	}
+	c, end := t.solve(ctx)
 	c.Note = notes[end]
+	return c
+}
+
+// solve picks the method by the shape of the problem, and by how fast iteration converges on it.
+func (t *task) solve(ctx context.Context) (problem.Candidate, outcome) {
+	const fewRows, manyRows = 256, 1000
+	// Products of all pairs of dense rows cost about as much as one sweep for every 24 rows.
+	count := t.rows * t.rivals()
+	wide := !t.sparse && t.scale == nil && count >= fewRows && t.Outputs*t.cols >= 2*count
+	large := t.sparse && min(count, t.Outputs*t.cols) > manyRows
+	if wide || large {
+		it := t.newIteration()
+		if end := it.sweeps(ctx, min(count/24, 60)); end != stuck {
+			return it.candidate(end), end
+		}
+		if large {
+			return t.iterating(ctx, it)
+		}
+	}
+	c, end := t.pivoting(ctx, t.seed())
+	if end == oversized {
+		return t.iterating(ctx, t.newIteration())
+	}
+	return c, end
+}
+
+// iterating iterates in ever longer spells. After each it pivots from the heaviest constraints: to
+// the end if the support is small enough, and otherwise just far enough to find a conflict among them.
+func (t *task) iterating(ctx context.Context, it *iteration) (problem.Candidate, outcome) {
+	const seeds, smallSupport = 256, 2000
+	for _, rounds := range []int{4, 32, 256} {
+		if end := it.descend(ctx, rounds); end != stuck {
+			return it.candidate(end), end
+		}
+		trial := *t
+		if it.supportSize() > smallSupport*max(1, rounds/128) {
+			trial.budget = 4 * seeds * seeds
+		}
+		if c, end := trial.pivoting(ctx, it.heaviest(seeds)); end == solved || c.Witness != nil {
+			return c, end
+		}
+	}
+	return it.candidate(oversized), oversized
+}
+
+// withoutEmptyColumns solves on the columns that have entries. The others get weight 0.
+func (t *task) withoutEmptyColumns(ctx context.Context, s problem.Settings) problem.Candidate {
+	all := make([]int, t.rows)
+	for i := range all {
+		all[i] = i
+	}
+	thin := t.Margin
+	var columns, places []int
+	thin.X, columns = t.X.Thin(all)
+	for output := range t.Outputs {
+		for _, j := range columns {
+			places = append(places, output*t.cols+j)
+		}
+	}
+	if weighted, ok := t.Norm.(geometry.Weighted); ok {
+		kept := make(geometry.Weighted, len(places))
+		for k, j := range places {
+			kept[k] = weighted[j]
+		}
+		thin.Norm = kept
+	}
+	c := Margin(ctx, thin, s)
+	for _, v := range []*[]float64{&c.Weights, &c.WeightsLow} {
+		if *v != nil {
+			spread := make([]float64, t.Outputs*t.cols)
+			for k, j := range places {
+				spread[j] = (*v)[k]
+			}
+			*v = spread
+		}
+	}
 	return c
 }
 

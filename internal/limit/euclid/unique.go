@@ -5,18 +5,24 @@ import "github.com/tacit/tacit/result"
 // uniqueness says whether the optimal rule is the only one. The weights always are, as the squared
 // norm is strictly convex. Free intercepts are too, up to a shift of them all, exactly when tight
 // constraints lead from every class to every other: a set of classes that none leaves can move.
-func (r *rule) uniqueness(dual []term) result.Uniqueness {
-	if !r.Free {
+// Without an accurate rule r, only the dual's constraints are known to be tight.
+func (t *task) uniqueness(dual []term, r *rule) result.Uniqueness {
+	if !t.Free {
 		return result.Unique
 	}
-	count := max(r.Outputs, 2)
+	count := max(t.Outputs, 2)
 	tight := make([]bool, count*count)
 	mark := func(c constraint) { tight[(c.up+count)%count*count+(c.down+count)%count] = true }
 	for _, m := range dual {
-		mark(m.constraint)
+		if m.alpha.Hi > 0 {
+			mark(m.constraint)
+		}
 	}
 	if stronglyConnected(tight, count) {
 		return result.Unique
+	}
+	if r == nil {
+		return result.Undecided
 	}
 	const surelySlack = 1e-6
 	verdict := result.Tied

@@ -149,7 +149,7 @@ func (w *workingSet) candidate(end outcome) problem.Candidate {
 	switch {
 	case end == solved:
 		w.current.fill(&c)
-		c.Unique = w.current.uniqueness(w.dual())
+		c.Unique = w.uniqueness(w.dual(), w.current)
 	case end == conflict:
 		c.Witness = w.witness()
 	case w.pricer.best != nil:

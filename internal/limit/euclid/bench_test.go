@@ -1,0 +1,96 @@
+package euclid
+
+import (
+	"context"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/tacit/tacit/dataset"
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/rows"
+	"github.com/tacit/tacit/internal/testkit"
+	"github.com/tacit/tacit/result"
+)
+
+type workload func(*testing.B) (rows.Matrix, []float64)
+
+func shared(file string) workload {
+	return func(b *testing.B) (rows.Matrix, []float64) { return open(b, "data", file, nil) }
+}
+
+func fashion(classes ...string) workload {
+	return func(b *testing.B) (rows.Matrix, []float64) {
+		const folder = "/usr/share/datasets/fashion-mnist"
+		if _, err := os.Stat(folder); err != nil {
+			testkit.Missing(b, "Debian's dataset-fashion-mnist")
+		}
+		options := dataset.Options{Labels: filepath.Join(folder, "train-labels-idx1-ubyte.gz"), Classes: classes}
+		data, err := dataset.Open(context.Background(), filepath.Join(folder, "train-images-idx3-ubyte.gz"), options)
+		if err != nil {
+			b.Fatal(err)
+		}
+		x := rows.From(data.X)
+		kernel.Scale(1.0/255, x.Store.(rows.Dense).Data)
+		return x, data.Y
+	}
+}
+
+// normal returns Gaussian rows labelled by a hyperplane, with the first few labels flipped.
+func normal(n, d, flipped int) workload {
+	return func(*testing.B) (rows.Matrix, []float64) {
+		random := rand.New(rand.NewPCG(1, 2))
+		x := dense(gaussian(random, n, d))
+		y := planted(random, x, 2)
+		kernel.Scale(-1, y[:flipped])
+		return x, y
+	}
+}
+
+func sparse(n, d int, skew float64) workload {
+	return func(*testing.B) (rows.Matrix, []float64) {
+		random := rand.New(rand.NewPCG(1, 2))
+		x := scattered(random, n, d, 100, skew)
+		return x, planted(random, x, 2)
+	}
+}
+
+// BenchmarkMargin times the solver with its certificate, on one thread.
+func BenchmarkMargin(b *testing.B) {
+	for _, w := range []struct {
+		name string
+		load workload
+		want result.Status
+	}{
+		{"sonar", shared("sonar.csv"), result.Optimal},
+		{"wdbc", shared("wdbc.csv"), result.Optimal},
+		{"golub", shared("golub.csv"), result.Optimal},
+		{"digits", shared("digits.csv"), result.Optimal},
+		{"fashion1v7", fashion("1", "7"), result.Optimal},
+		{"fashion1v8", fashion("1", "8"), result.Optimal},
+		{"tall20000x200", normal(20_000, 200, 0), result.Optimal},
+		{"wide500x20000", normal(500, 20_000, 0), result.Optimal},
+		{"square1000x1000", normal(1000, 1000, 0), result.Optimal},
+		{"overlap100000x50", normal(100_000, 50, 5000), result.Infeasible},
+		{"sparse20000x1000000", sparse(20_000, 1_000_000, 1), result.Optimal},
+		{"text20000x50000", sparse(20_000, 50_000, 6), result.Optimal},
+		{"million1000000x200", normal(1_000_000, 200, 0), result.Optimal},
+	} {
+		b.Run(w.name, func(b *testing.B) {
+			x, y := w.load(b)
+			for _, intercept := range intercepts[:2] {
+				b.Run(intercept, func(b *testing.B) {
+					b.ReportAllocs()
+					for b.Loop() {
+						limit := solve(pose(x, y, intercept))
+						if limit.Status != w.want {
+							b.Fatalf("status %s: %s", limit.Status, limit.Note)
+						}
+						b.ReportMetric(float64(len(limit.Support)), "support")
+					}
+				})
+			}
+		})
+	}
+}
