@@ -51,33 +51,43 @@ func (b *basis) solve(rhs wide) (x wide, converged bool) {
 
 // solveTransposed returns the p with Bᵀ·p + rest = 0.
 func (b *basis) solveTransposed(rest []float64) (p wide, converged bool) {
-	residual := newWide(len(b.basic))
 	return refine(len(b.active), func(dst []float64, p wide) {
-		copy(residual.hi, rest)
-		clear(residual.lo)
-		for i := range b.active {
-			residual.addScaled(p.hi[i], p.lo[i], b.block.Row(i))
-		}
-		kernel.Axpy(1, residual.lo, residual.hi)
-		kernel.Scale(-1, residual.hi)
 		clear(dst)
-		kernel.AddRows(dst, b.inverse, residual.hi)
+		kernel.AddRows(dst, b.inverse, priceResidual(b.block, p, rest))
 	})
+}
+
+// priceResidual returns −(Bᵀ·p + rest), summed in twice the precision.
+func priceResidual(b kernel.Matrix, p wide, rest []float64) []float64 {
+	sum := newWide(len(rest))
+	copy(sum.hi, rest)
+	for i := range b.Rows {
+		sum.addScaled(p.hi[i], p.lo[i], b.Row(i))
+	}
+	kernel.Axpy(1, sum.lo, sum.hi)
+	kernel.Scale(-1, sum.hi)
+	return sum.hi
 }
 
 // locate computes the vertex of the current basis from the data: the level and the price of every
 // variable. It reports whether they are accurate.
 func (s *solver) locate() bool {
+	pricesConverged := s.locatePrices()
+	if s.guided() {
+		s.steer()
+	}
 	levelsConverged := s.locateColumns()
 	s.units = s.unitsAt(s.x)
 	s.locateRows()
+	return pricesConverged && levelsConverged
+}
 
+func (s *solver) locatePrices() (converged bool) {
 	costs := make([]float64, len(s.basic))
 	for k, j := range s.basic {
 		costs[k] = s.stair(j).held()
 	}
-	var pricesConverged bool
-	s.rowPrices, pricesConverged = s.solveTransposed(costs)
+	s.rowPrices, converged = s.solveTransposed(costs)
 	clear(s.p[s.cols:])
 	for k, i := range s.active {
 		s.p[s.cols+i] = s.rowPrices.hi[k]
@@ -88,7 +98,7 @@ func (s *solver) locate() bool {
 		}
 		return 0
 	})
-	return levelsConverged && pricesConverged
+	return converged
 }
 
 // locateColumns sets the levels of the columns.
@@ -146,19 +156,19 @@ func (s *solver) locateRows() {
 
 // priceColumns writes −Aᵀp to dst, for prices p on the listed rows. Columns that have less room
 // than the rounding of a float64 pass are redone in twice the precision.
-func (s *solver) priceColumns(dst []float64, list []int, p wide, room func(j int, price float64) float64) {
-	s.combine(dst, list, p.hi)
+func (a *design) priceColumns(dst []float64, list []int, p wide, room func(j int, price float64) float64) {
+	a.combine(dst, list, p.hi)
 	kernel.Scale(-1, dst)
 	noise := 8 * roundoff * sumAbs(p.hi)
 	var doubtful []int
 	for j, price := range dst {
-		if math.Abs(room(j, price)) < noise*s.rawSize(j) {
+		if math.Abs(room(j, price)) < noise*a.rawSize(j) {
 			doubtful = append(doubtful, j)
 		}
 	}
 	sums, entries := newWide(len(doubtful)), make([]float64, len(doubtful))
 	for k, i := range list {
-		s.gather(entries, i, doubtful)
+		a.gather(entries, i, doubtful)
 		sums.addScaled(p.hi[k], p.lo[k], entries)
 	}
 	for k, j := range doubtful {

@@ -107,6 +107,14 @@ func takeSmallest(items []ranked, budget float64) int {
 	return first
 }
 
+// appendLowest appends the indices of up to count items of weight 1, those lowest in rank.
+func appendLowest(list []int, items []ranked, count int) []int {
+	for _, item := range items[:takeSmallest(items, float64(count))] {
+		list = append(list, item.index)
+	}
+	return list
+}
+
 // partition moves the middle item to its place in order of rank, and returns that place.
 func partition(items []ranked) int {
 	items[0], items[len(items)/2] = items[len(items)/2], items[0]

@@ -38,7 +38,11 @@ type solver struct {
 	// farkasRows and farkas are the prices that prove errNoSolution.
 	farkasRows []int
 	farkas     wide
-	ranks      []ranked
+	// guide, if not nil, has picked the columns of the next round.
+	guide  guide
+	picked []int
+	round  int
+	ranks  []ranked
 }
 
 func newSolver(lp *program) *solver {
@@ -65,8 +69,8 @@ func (s *solver) stair(v int) stair {
 // columns that are off their stairs or nearest to it, and solves the programme on those alone.
 func (s *solver) run(ctx context.Context) error {
 	accurate := s.locate()
-	for round := range maxRounds {
-		work := s.choose(round)
+	for s.round = 0; s.round < maxRounds; s.round++ {
+		work := s.choose()
 		switch {
 		case work.colsFeasible && accurate && s.hopeless != nil && s.hopeless(s.x):
 			s.farkasRows, s.farkas = s.active, s.rowPrices
@@ -82,7 +86,7 @@ func (s *solver) run(ctx context.Context) error {
 		blocked := s.simplex.optimize(ctx)
 		s.unload()
 		accurate = s.locate()
-		Trace(round, len(work.rows), len(work.cols), len(s.basic), s.simplex.steps, blocked != nil, accurate, s.x[s.cols-1], sumAbs(s.x[:s.weights]))
+		Trace(s.round, len(work.rows), len(work.cols), len(s.basic), s.simplex.steps, blocked != nil, accurate, s.x[s.cols-1], sumAbs(s.x[:s.weights]))
 		if blocked != nil {
 			if err := s.unblock(*blocked, work.cols); err != nil {
 				return err
@@ -90,7 +94,7 @@ func (s *solver) run(ctx context.Context) error {
 			continue
 		}
 		s.pinned = nil
-		if s.simplex.steps == 0 && (s.hopeless == nil || !s.hopeless(s.x)) {
+		if s.simplex.steps == 0 && (!s.guided() || s.pricesFeasible() && work.colsFeasible) && (s.hopeless == nil || !s.hopeless(s.x)) {
 			return ctx.Err() // what looked infeasible is within the rounding of the data
 		}
 	}
@@ -136,9 +140,7 @@ func (s *solver) unblock(blocked blockage, working []int) error {
 		s.simplex.smallestPivot /= 100
 	}
 	s.pinned = append(s.pinned, blocked.id)
-	for _, stop := range stops[:takeSmallest(stops, float64(spare+len(s.basic)))] {
-		s.pinned = append(s.pinned, stop.index)
-	}
+	s.pinned = appendLowest(s.pinned, stops, spare+len(s.basic))
 	return nil
 }
 

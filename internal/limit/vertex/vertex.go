@@ -87,6 +87,10 @@ func solve(ctx context.Context, a *design, c constraint, norm geometry.Norm) pro
 	formulate := leastSum
 	if norm != geometry.Lp(1) {
 		formulate = leastPeak
+	} else if c.equal {
+		if found, ok := a.pursue(ctx, c); ok {
+			return found
+		}
 	}
 	s := newSolver(formulate(a, c))
 	err := s.run(ctx)
