@@ -114,6 +114,10 @@ func within(change, v []float64, tolerance float64) bool {
 }
 
 func (s *inversion) newtonStep() bool {
+	const ridge = 1e-13 // keeps the Hessian of a narrow valley positive definite despite rounding
+	for j := range s.step {
+		s.hessian.SetSym(j, j, s.hessian.At(j, j)*(1+ridge))
+	}
 	var factor mat.Cholesky
 	if !finite(s.hessian.RawSymmetric().Data) || !factor.Factorize(s.hessian) {
 		return false

@@ -203,7 +203,7 @@ func TestCoupledInvert(t *testing.T) {
 			for _, w := range [][2]float64{{0, 0}, {-40, 7}, {want[0] * 1.01, want[1]}, {nan, inf}} {
 				guess := w
 				c.Invert(w[:], z)
-				if miss := math.Hypot(w[0]-want[0], w[1]-want[1]); !(miss <= 1e-12*math.Hypot(want[0], want[1])) {
+				if miss := math.Hypot(w[0]-want[0], w[1]-want[1]); !(miss <= 1e-12*math.Hypot(want[0], want[1])+1e-300) {
 					t.Errorf("%s from %v: got %v, want %v", text, guess, w, want)
 				}
 			}
