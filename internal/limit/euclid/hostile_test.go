@@ -7,6 +7,7 @@ import (
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/result"
 )
 
@@ -68,42 +69,48 @@ var distortions = []distortion{
 	}},
 }
 
+// hostile returns a random problem under a distortion: any shape, storage and intercept, two to four
+// classes, and in a third of the trials some labels swapped.
+func hostile(kind, trial int) problem.Margin {
+	d, random := distortions[kind], rand.New(rand.NewPCG(uint64(kind), uint64(trial)))
+	n, cols, classes := 1+random.IntN(8<<(trial%7)), 1+random.IntN(4<<(trial%5)), max(2, random.IntN(5))
+	x := gaussian(random, n, cols)
+	if d.early {
+		d.apply(random, x)
+	}
+	y := planted(random, dense(x), classes)
+	if !d.early {
+		d.apply(random, x)
+	}
+	if random.IntN(3) == 0 {
+		random.Shuffle(n/3, func(a, b int) { y[a], y[b] = y[b], y[a] })
+	}
+	stored := dense(x)
+	if random.IntN(4) == 0 {
+		stored = compressed(x, 1+random.IntN(20))
+	}
+	p := pose(stored, y, intercepts[trial%3])
+	if _, width := p.X.Dims(); random.IntN(5) == 0 {
+		scales := make(geometry.Weighted, width*p.Outputs)
+		for j := range scales {
+			scales[j] = math.Exp(random.NormFloat64())
+		}
+		p.Norm = scales
+	}
+	return p
+}
+
 // Every verdict but inexact is proved by the certificate, so this needs no reference.
 func TestHostileDataGetsAVerdict(t *testing.T) {
 	const trials = 60
-	for k, d := range distortions {
-		t.Run(d.name, func(t *testing.T) {
-			for trial := range trials {
-				random := rand.New(rand.NewPCG(uint64(k), uint64(trial)))
-				n, cols, classes := 1+random.IntN(8<<(trial%7)), 1+random.IntN(4<<(trial%5)), max(2, random.IntN(5))
-				x := gaussian(random, n, cols)
-				if d.early {
-					d.apply(random, x)
-				}
-				y := planted(random, dense(x), classes)
-				if !d.early {
-					d.apply(random, x)
-				}
-				if random.IntN(3) == 0 {
-					random.Shuffle(n/3, func(a, b int) { y[a], y[b] = y[b], y[a] })
-				}
-				stored, intercept := dense(x), intercepts[trial%3]
-				if random.IntN(4) == 0 {
-					stored = compressed(x, 1+random.IntN(20))
-				}
-				p := pose(stored, y, intercept)
-				if _, width := p.X.Dims(); random.IntN(5) == 0 {
-					scales := make(geometry.Weighted, width*p.Outputs)
-					for j := range scales {
-						scales[j] = math.Exp(random.NormFloat64())
-					}
-					p.Norm = scales
-				}
-				if limit := solve(p); limit.Status == result.Inexact {
-					t.Errorf("trial %d, %d × %d, %d classes, intercept %s, %T, norm %s: %s",
-						trial, n, cols, classes, intercept, stored.Store, p.Norm.Name(), limit.Note)
-				}
+	for kind, d := range distortions {
+		for trial := range trials {
+			p := hostile(kind, trial)
+			if limit := solve(p); limit.Status == result.Inexact {
+				n, cols := p.X.Dims()
+				t.Errorf("%s, trial %d: %d × %d, %d outputs, intercept %s, %T, norm %s: %s",
+					d.name, trial, n, cols, p.Outputs, intercepts[trial%3], p.X.Store, p.Norm.Name(), limit.Note)
 			}
-		})
+		}
 	}
 }
