@@ -35,3 +35,26 @@ func (x Number) Neg() Number { return Number{-x.Hi, -x.Lo} }
 
 // Float returns the nearest float.
 func (x Number) Float() float64 { return x.Hi + x.Lo }
+
+// Round returns x with Hi the nearest float.
+func (x Number) Round() Number { return Sum(x.Hi, x.Lo) }
+
+// Mul returns x·y, with Hi the nearest float.
+func (x Number) Mul(y Number) Number {
+	return Number{Lo: x.Hi*y.Lo + x.Lo*y.Hi}.AddProduct(x.Hi, y.Hi).Round()
+}
+
+// Div returns x/y, with Hi the nearest float. y.Hi must be the nearest float to y.
+func (x Number) Div(y Number) Number {
+	first := x.Float() / y.Hi
+	return Sum(first, x.Add(y.Times(-first)).Float()/y.Hi)
+}
+
+// Sqrt returns √x for x ≥ 0, with Hi the nearest float.
+func (x Number) Sqrt() Number {
+	root := math.Sqrt(x.Float())
+	if root == 0 {
+		return Number{}
+	}
+	return Sum(root, x.AddProduct(-root, root).Float()/(2*root))
+}

@@ -199,6 +199,11 @@ func (t *task) pivoting(ctx context.Context, seed []constraint) (c problem.Candi
 	case last == solved && (end == conflict || !t.separates(c)):
 		w.current.fill(&c)
 	}
+	if c.Witness == nil {
+		if exact, last := t.precisely(ctx, seed); last == solved || exact.Witness != nil {
+			return exact, last
+		}
+	}
 	return c, end
 }
 

@@ -82,10 +82,14 @@ func (s *activeSet) witness() *result.Witness {
 		}
 		previous = size
 		for i, v := range change {
-			sum := terms[i].alpha.Add(twofold.Number{Hi: -v})
-			terms[i].alpha = twofold.Sum(sum.Hi, sum.Lo)
+			terms[i].alpha = terms[i].alpha.Add(twofold.Number{Hi: -v}).Round()
 		}
 	}
+	return s.witnessIn(terms)
+}
+
+// witnessIn returns the terms as a witness, or nil if they do not cancel.
+func (s *space) witnessIn(terms []term) *result.Witness {
 	// A weight that should be 0 ends as dust, which would stand alone in a column of its own.
 	for _, dust := range []float64{0x1p-48, 0x1p-80, 0x1p-36} {
 		kept := slices.DeleteFunc(slices.Clone(terms), func(m term) bool { return !(m.alpha.Hi > dust) })
@@ -103,8 +107,8 @@ func (s *activeSet) witness() *result.Witness {
 
 // cancels reports whether Σαₖaₖ is zero to rounding in every column, with the rows taken about
 // their mean if an intercept is free.
-func (s *activeSet) cancels(terms []term) bool {
-	frame := *s.space
+func (s *space) cancels(terms []term) bool {
+	frame := *s
 	if s.Free {
 		frame.centre = make([]float64, s.cols)
 		total := 0.0

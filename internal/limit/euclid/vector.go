@@ -2,6 +2,7 @@ package euclid
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
@@ -28,6 +29,20 @@ func (v vector) add(a float64, x vector) {
 	kernel.AxpyExact(a, x.high, v.high, v.low)
 	kernel.Axpy(a, x.low, v.low)
 }
+
+// addTimes adds a·x.
+func (v vector) addTimes(a twofold.Number, x vector) {
+	v.add(a.Hi, x)
+	kernel.Axpy(a.Lo, x.high, v.low)
+}
+
+// dot returns ⟨v, x⟩.
+func (v vector) dot(x vector) twofold.Number {
+	high, low := kernel.DotExact(v.high, x.high)
+	return twofold.Sum(high, low+kernel.Dot(v.high, x.low)+kernel.Dot(v.low, x.high))
+}
+
+func (v vector) clone() vector { return vector{slices.Clone(v.high), slices.Clone(v.low)} }
 
 // round makes high the nearest floats, and returns it.
 func (v vector) round() []float64 {
