@@ -1,0 +1,77 @@
+package train
+
+import (
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
+	"github.com/tacit/tacit/internal/rows"
+	"github.com/tacit/tacit/optim"
+)
+
+// useGram reports whether to train the coefficients c of w = w₀ + Xᵀc. The scores are then
+// Xw₀ + XXᵀc, and the gradient is the loss's slopes, so a step reads n² numbers once instead of
+// nd twice. Forming XXᵀ costs about as much as n/gramRows plain steps.
+func (c Config) useGram() bool {
+	const gramRows = 16
+	optimizer, ok := c.Optimizer.(optim.Spanning)
+	_, dense := c.Data.X.Store.(rows.Dense)
+	n, d := c.Data.X.Dims()
+	return ok && optimizer.InSpan() && dense && c.linear() && c.fullBatch() && c.Decay == 0 &&
+		n <= d && c.Steps > n/gramRows
+}
+
+// newGramObjective returns the summed loss as a function of c, a run of n for each output, at 0.
+func (c Config) newGramObjective() *objective {
+	n, x := len(c.Data.Y), c.Data.X
+	products := kernel.NewMatrix(n, n)
+	if x.Ones {
+		for k := range products.Data {
+			products.Data[k] = 1
+		}
+	}
+	linalg.AddAAt(c.Pool, products, 1, x.Store.(rows.Dense).Matrix)
+	kernel.Mirror(products)
+
+	onRows := c.Problem
+	onRows.Dims.Columns = n
+	o := onRows.newObjective(make([]float64, c.Dims.Outputs*n), rows.Matrix{Store: rows.Dense{Matrix: products}}, c.Data.Y, nil)
+	start := c.Scores(c.Start, x)
+	for k := range o.pass.tasks {
+		t := &o.pass.tasks[k]
+		t.circuit = &gram{products: t.circuit, start: start, outputs: c.Dims.Outputs}
+	}
+	o.pass.setBlock(min(n, productRows)) // no block is read twice
+	return o
+}
+
+// gram is the circuit of the coefficients.
+type gram struct {
+	products circuit   // multiplies by XXᵀ
+	start    []float64 // Xw₀
+	outputs  int
+}
+
+func (g *gram) forward(scores, coefficients []float64, first int) {
+	g.products.forward(scores, coefficients, first)
+	kernel.Axpy(1, g.start[first*g.outputs:][:len(scores)], scores)
+}
+
+func (g *gram) backward(gradient, slopes, _ []float64, first int) {
+	if g.outputs == 1 {
+		copy(gradient[first:], slopes)
+		return
+	}
+	n := len(gradient) / g.outputs
+	for k, slope := range slopes {
+		gradient[k%g.outputs*n+first+k/g.outputs] = slope
+	}
+}
+
+// expand writes w₀ + Xᵀc to weights.
+func (c Config) expand(weights, coefficients []float64) {
+	n, d := c.Data.X.Dims()
+	clear(weights)
+	for output := range c.Dims.Outputs {
+		c.Data.X.AddRows(weights[output*d:][:d], coefficients[output*n:][:n], 0)
+	}
+	kernel.Axpy(1, c.Start, weights)
+}

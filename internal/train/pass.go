@@ -1,0 +1,102 @@
+package train
+
+import (
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/parallel"
+	"github.com/tacit/tacit/internal/rows"
+	"github.com/tacit/tacit/loss"
+)
+
+// circuit differentiates the scores of a block of rows, on one thread.
+type circuit interface {
+	// forward writes the scores of the rows from first on.
+	forward(scores, weights []float64, first int)
+	// backward adds the gradient of ⟨slopes, scores⟩, for the block that forward saw last.
+	backward(gradient, slopes, weights []float64, first int)
+}
+
+// vector is the circuit of a linear predictor with one output.
+type vector struct{ x rows.Matrix }
+
+func (v *vector) forward(scores, weights []float64, first int) { v.x.MulVec(scores, weights, first) }
+
+func (v *vector) backward(gradient, slopes, _ []float64, first int) {
+	v.x.AddRows(gradient, slopes, first)
+}
+
+// pass reads the rows once. It forms a block's scores, the loss's slopes and the block's share of
+// the gradient while the block is in cache.
+type pass struct {
+	// rows may be lowered between calls, for a short batch.
+	rows, outputs, block int
+	scores               []float64
+	tasks                []task
+	pool                 *parallel.Pool
+	do                   func(task int)
+
+	// The arguments of the current call.
+	weights, y []float64
+	loss       loss.Loss
+	shift      float64
+}
+
+// task is a thread's share of a pass. The first task adds to the caller's gradient.
+type task struct {
+	circuit
+	slopes, gradient []float64
+}
+
+func newPass(circuits []circuit, n, outputs, block int, pool *parallel.Pool) *pass {
+	p := &pass{rows: n, outputs: outputs, scores: make([]float64, n*outputs), pool: pool}
+	for _, c := range circuits {
+		p.tasks = append(p.tasks, task{circuit: c})
+	}
+	p.do = p.read
+	p.setBlock(block)
+	return p
+}
+
+// setBlock sets the number of rows that the circuits take at once.
+func (p *pass) setBlock(block int) {
+	p.block = block
+	for k := range p.tasks {
+		p.tasks[k].slopes = make([]float64, block*p.outputs)
+	}
+}
+
+// score fills scores.
+func (p *pass) score(weights []float64) {
+	p.weights, p.loss = weights, nil
+	p.pool.Each(len(p.tasks), p.do)
+}
+
+// differentiate fills scores, and adds exp(shift) times the gradient of the summed loss to gradient.
+func (p *pass) differentiate(gradient, weights []float64, l loss.Loss, y []float64, shift float64) {
+	p.weights, p.loss, p.y, p.shift = weights, l, y, shift
+	p.tasks[0].gradient = gradient
+	p.pool.Each(len(p.tasks), p.do)
+	for _, t := range p.tasks[1:] {
+		kernel.Axpy(1, t.gradient, gradient)
+	}
+}
+
+func (p *pass) read(index int) {
+	t := &p.tasks[index]
+	if index > 0 && p.loss != nil {
+		if t.gradient == nil {
+			t.gradient = make([]float64, len(p.tasks[0].gradient))
+		}
+		clear(t.gradient)
+	}
+	end := (index + 1) * p.rows / len(p.tasks)
+	for first := index * p.rows / len(p.tasks); first < end; first += p.block {
+		last := min(first+p.block, end)
+		scores := p.scores[first*p.outputs : last*p.outputs]
+		t.forward(scores, p.weights, first)
+		if p.loss != nil {
+			slopes := t.slopes[:len(scores)]
+			p.loss.Slopes(slopes, scores, p.y[first:last], p.shift)
+			t.backward(t.gradient, slopes, p.weights, first)
+		}
+	}
+}
