@@ -1,0 +1,60 @@
+package tacit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tacit/tacit/result"
+)
+
+// Intercept says how a rule's constant term b is treated. The zero value asks for the default.
+type Intercept string
+
+// The three treatments.
+const (
+	// NoIntercept keeps b = 0.
+	NoIntercept Intercept = "none"
+	// FreeIntercept leaves b out of the norm, as a support vector machine does.
+	FreeIntercept Intercept = "free"
+	// PenalizedIntercept counts b as the weight of a column of ones. Gradient descent does this.
+	PenalizedIntercept Intercept = "penalized"
+)
+
+// or returns the intercept, or the fallback if it is not set.
+func (i Intercept) or(fallback Intercept) (Intercept, error) {
+	switch i {
+	case "":
+		return fallback, nil
+	case NoIntercept, FreeIntercept, PenalizedIntercept:
+		return i, nil
+	}
+	return "", fmt.Errorf("--intercept %q is not valid; use none, free or penalized", string(i))
+}
+
+// splitWeights turns weights as the solvers hold them into a predictor with its own storage. If
+// ones is set, each output's last weight is that of a column of ones.
+func splitWeights(w []float64, outputs int, ones bool) result.Predictor {
+	if !ones || w == nil {
+		return result.Predictor{Outputs: outputs, Weights: slices.Clone(w)}
+	}
+	p := result.Predictor{Outputs: outputs, Weights: make([]float64, 0, len(w)-outputs)}
+	for run := range slices.Chunk(w, len(w)/outputs) {
+		p.Weights = append(p.Weights, run[:len(run)-1]...)
+		p.Intercept = append(p.Intercept, run[len(run)-1])
+	}
+	return p
+}
+
+// publish returns a solver's limit as callers see it, sharing no storage with the cache.
+func publish(l result.Limit, ones bool) *result.Limit {
+	free := l.Intercept
+	l.Predictor = splitWeights(l.Weights, l.Outputs, ones)
+	if !ones {
+		l.Intercept = slices.Clone(free)
+	}
+	l.Support, l.Dual = slices.Clone(l.Support), slices.Clone(l.Dual)
+	if l.Witness != nil {
+		l.Witness = &result.Witness{Rows: slices.Clone(l.Witness.Rows), Weights: slices.Clone(l.Witness.Weights)}
+	}
+	return &l
+}

@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit"
+	"github.com/tacit/tacit/dataset"
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/words"
+	"github.com/tacit/tacit/result"
+)
+
+// How much of a long list a sheet shows. The JSON has all of it.
+const (
+	shownWeights = 12
+	shownRows    = 6
+)
+
+// data describes the rows, and says which class is +1.
+func (s *sheet) data(d *dataset.Dataset) {
+	n, width := d.X.Dims()
+	labels := "the target is " + cmp.Or(words.Name(d.Label), "a number")
+	switch classes := len(d.Classes); {
+	case classes == 2:
+		labels = fmt.Sprintf("+1 is %q, −1 is %q", words.Name(d.Classes[1]), words.Name(d.Classes[0]))
+	case classes > 2:
+		labels = fmt.Sprintf("%d classes: %s", classes, words.List(classes, 10, func(k int) string { return words.Name(d.Classes[k]) }))
+	}
+	s.line("Data", "%s: %s, %s; %s", d.Name, words.Count(n, "row"), words.Count(width, "column"), labels)
+}
+
+// problem states what a limit minimises.
+func (s *sheet) problem(d *dataset.Dataset, l *result.Limit, intercept tacit.Intercept) {
+	goal := "largest " + words.Norm(l.Objective) + " margin"
+	if d.Classes == nil {
+		goal = "exact fit of least " + measureOf(l)
+	}
+	s.line("Problem", "%s, %s", goal, map[tacit.Intercept]string{
+		tacit.NoIntercept: "no intercept", tacit.FreeIntercept: "free intercept", tacit.PenalizedIntercept: "intercept inside the norm",
+	}[intercept])
+}
+
+// measureOf names what a limit's Norm field measures.
+func measureOf(l *result.Limit) string {
+	if _, err := geometry.ParseNorm(l.Objective, 1, 1); err == nil || l.Objective == "weighted" {
+		return words.Norm(l.Objective) + " norm"
+	}
+	if l.Objective == "gauge" {
+		return "gauge"
+	}
+	return l.Objective + " objective"
+}
+
+// limit gives the verdict on a limit with its evidence.
+func (s *sheet) limit(label string, d *dataset.Dataset, l *result.Limit) {
+	value := measureOf(l) + " " + words.Digits(l.Norm, 10)
+	if !math.IsNaN(l.Margin) && d.Classes != nil {
+		value = "margin " + words.Digits(l.Margin, 10) + ", " + value
+	}
+	switch l.Status {
+	case result.Optimal:
+		s.line(label, "optimal: %s; certified gap %s (%s)", value, words.Digits(l.Gap(), 2), words.Seconds(l.Seconds))
+	case result.Infeasible:
+		s.witness(label, d, l)
+	default:
+		s.line(label, "inexact, not certified: the least %s lies between %s and %s",
+			measureOf(l), words.Digits(l.Lower, 10), words.Digits(l.Upper, 10))
+	}
+	if d.Classes != nil && l.Weights != nil && len(l.Support) > 0 {
+		s.line("", "%s: %s", words.Count(len(l.Support), "support row"), rowNames(d, l.Support))
+	}
+	if l.Unique == result.Tied {
+		s.line("", "Other weights reach the same value: the solution is not unique.")
+	}
+	if l.Note != "" {
+		s.line("", "%s", l.Note)
+	}
+}
+
+func (s *sheet) witness(label string, d *dataset.Dataset, l *result.Limit) {
+	verdict, proof := "no linear rule separates the classes", "a weighted mix of their signed rows is zero"
+	if d.Classes == nil {
+		verdict, proof = "no allowed weights fit every row", "their equations contradict each other"
+	}
+	s.line(label, "infeasible, proved: %s (%s)", verdict, words.Seconds(l.Seconds))
+	s.line("", "%s in conflict, since %s: %s", words.Count(len(l.Witness.Rows), "row"), proof, rowNames(d, l.Witness.Rows))
+}
+
+// rowNames lists the first few of the rows by the user's names for them.
+func rowNames(d *dataset.Dataset, list []int) string {
+	return words.List(len(list), shownRows, func(k int) string { return words.Name(d.RowName(list[k])) })
+}
+
+// weights tabulates a rule by column name. Of more than most columns it shows the largest.
+func (s *sheet) weights(d *dataset.Dataset, p result.Predictor, most int) {
+	const mostClasses = 6
+	if p.Weights == nil {
+		return
+	}
+	width, outputs := len(p.Weights)/p.Outputs, min(p.Outputs, mostClasses)
+	var table [][]string
+	if p.Outputs > 1 {
+		table = append(table, append([]string{""}, d.Classes[:outputs]...))
+	}
+	row := func(name string, value func(output int) float64) {
+		cells := []string{name}
+		for c := range outputs {
+			cells = append(cells, signed(value(c)))
+		}
+		table = append(table, cells)
+	}
+	columns, nonzero := largestColumns(p, most)
+	for _, j := range columns {
+		row(d.ColumnName(j), func(c int) float64 { return p.Weights[c*width+j] })
+	}
+	if p.Intercept != nil {
+		row("(intercept)", func(c int) float64 { return p.Intercept[c] })
+	}
+	s.table("Weights", table)
+	if len(columns) < width || outputs < p.Outputs {
+		s.line("", "%s of %s have a weight that is not zero; --json lists every weight.", words.Whole(nonzero), words.Count(width, "column"))
+	}
+}
+
+// largestColumns lists all columns in order if there are at most most, and otherwise those of
+// largest weight. It also counts the columns with a weight that is not zero.
+func largestColumns(p result.Predictor, most int) (columns []int, nonzero int) {
+	size := make([]float64, len(p.Weights)/p.Outputs)
+	for k, w := range p.Weights {
+		size[k%len(size)] = max(size[k%len(size)], math.Abs(w))
+	}
+	for j, v := range size {
+		if v != 0 {
+			nonzero++
+		}
+		if v != 0 || len(size) <= most {
+			columns = append(columns, j)
+		}
+	}
+	if len(size) > most {
+		slices.SortStableFunc(columns, func(a, b int) int { return cmp.Compare(size[b], size[a]) })
+	}
+	return columns[:min(most, len(columns))], nonzero
+}
+
+// signed leaves room for a minus sign, so that a column's digits line up.
+func signed(v float64) string {
+	if v < 0 {
+		return words.Digits(v, 6)
+	}
+	return " " + words.Digits(v, 6)
+}

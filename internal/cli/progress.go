@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+
+	"github.com/tacit/tacit/result"
+)
+
+// quietTime is how long work may take before its progress is shown.
+const quietTime = 300 * time.Millisecond
+
+// progress shows one line about long work on a terminal, and nothing elsewhere.
+type progress struct {
+	now          atomic.Pointer[result.Progress]
+	done, erased chan struct{}
+}
+
+// startProgress begins with the given stage. The caller must stop it before printing anything.
+func (a *app) startProgress(stage string) *progress {
+	p := &progress{done: make(chan struct{}), erased: make(chan struct{})}
+	p.update(result.Progress{Stage: stage, Fraction: math.NaN()})
+	go func() {
+		defer close(p.erased)
+		if file, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+			p.show(file)
+		}
+	}()
+	return p
+}
+
+// update may be called from any goroutine.
+func (p *progress) update(now result.Progress) { p.now.Store(&now) }
+
+// stop returns once the line is gone.
+func (p *progress) stop() {
+	close(p.done)
+	<-p.erased
+}
+
+func (p *progress) show(terminal *os.File) {
+	select {
+	case <-p.done:
+		return
+	case <-time.After(quietTime):
+	}
+	display := mpb.New(mpb.WithOutput(terminal), mpb.WithWidth(1))
+	line := display.AddSpinner(0, mpb.BarRemoveOnComplete(), mpb.AppendDecorators(
+		decor.Any(func(decor.Statistics) string { return describeProgress(*p.now.Load()) }),
+		decor.Elapsed(decor.ET_STYLE_GO, decor.WCSyncSpace),
+	))
+	<-p.done
+	line.Abort(true)
+	display.Wait()
+}
+
+func describeProgress(now result.Progress) string {
+	const cells = 20
+	if math.IsNaN(now.Fraction) {
+		return now.Stage
+	}
+	full := int(min(max(now.Fraction, 0), 1) * cells)
+	return fmt.Sprintf("%s %s%s %3.0f%%", now.Stage, strings.Repeat("█", full), strings.Repeat("░", cells-full), 100*now.Fraction)
+}

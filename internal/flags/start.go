@@ -1,0 +1,58 @@
+package flags
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tacit/tacit/dataset"
+	"github.com/tacit/tacit/internal/weightfile"
+)
+
+// The values of --init that are not files.
+const (
+	zeroStart   = "zero"
+	randomStart = "random"
+)
+
+// start holds --init and --init-scale.
+type start struct {
+	init  string
+	scale float64
+}
+
+func (s *start) bind(set *pflag.FlagSet) {
+	set.StringVar(&s.init, "init", "", "start: `zero|random|FILE` (default: the model's own)")
+	set.Var(positive{&s.scale}, "init-scale", "`size` of a random start, of a network's factors, or of every weight under entropy")
+}
+
+func (s *start) is(keyword string) bool { return strings.EqualFold(s.init, keyword) }
+
+func (s *start) isFile() bool { return s.init != "" && !s.is(zeroStart) && !s.is(randomStart) }
+
+// weights reads the file as a linear rule on the data. With ones, each output's intercept comes last.
+func (s *start) weights(ctx context.Context, data *dataset.Dataset, ones bool) ([]float64, error) {
+	file, err := weightfile.Read(ctx, s.init)
+	if err != nil {
+		return nil, fmt.Errorf("--init takes zero, random or a file of weights: %w", err)
+	}
+	rule, err := file.Align(data)
+	if err != nil {
+		return nil, err
+	}
+	if !ones {
+		if slices.ContainsFunc(rule.Intercept, func(b float64) bool { return b != 0 }) {
+			return nil, fmt.Errorf("%s: the start has an intercept, but the model has none; add --intercept penalized", s.init)
+		}
+		return rule.Weights, nil
+	}
+	intercept := append(rule.Intercept, make([]float64, rule.Outputs)...)
+	var w []float64
+	for c, run := range slices.Collect(slices.Chunk(rule.Weights, len(rule.Weights)/rule.Outputs)) {
+		w = append(append(w, run...), intercept[c])
+	}
+	return w, nil
+}

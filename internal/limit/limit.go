@@ -1,0 +1,73 @@
+// Package limit picks the solver that suits a problem, and has the certificate judge what it proposes.
+package limit
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/certify"
+	"github.com/tacit/tacit/internal/limit/euclid"
+	"github.com/tacit/tacit/internal/limit/leastsq"
+	"github.com/tacit/tacit/internal/limit/smooth"
+	"github.com/tacit/tacit/internal/limit/vertex"
+	"github.com/tacit/tacit/internal/problem"
+	"github.com/tacit/tacit/result"
+)
+
+// method is a family of solvers, one for each kind of problem.
+type method struct {
+	margin        func(context.Context, problem.Margin, problem.Settings) problem.Candidate
+	interpolation func(context.Context, problem.Interpolation, problem.Settings) problem.Candidate
+}
+
+// methodFor returns the solvers for a norm, or for a potential if the norm is nil.
+func methodFor(norm geometry.Norm) method {
+	switch norm := norm.(type) {
+	case geometry.Weighted:
+		return method{euclid.Margin, smooth.Interpolation}
+	case geometry.Lp:
+		if norm == 2 {
+			return method{euclid.Margin, leastsq.Interpolation}
+		}
+		if norm == 1 || math.IsInf(float64(norm), 1) {
+			return method{vertex.Margin, vertex.Interpolation}
+		}
+	}
+	return method{smooth.Margin, smooth.Interpolation}
+}
+
+// Margin solves and certifies a margin problem.
+func Margin(ctx context.Context, p problem.Margin, s problem.Settings) result.Limit {
+	return settle(ctx, p.Norm,
+		func(m method) problem.Candidate { return m.margin(ctx, p, s) },
+		func(c problem.Candidate) result.Limit { return certify.Margin(p, c, s) },
+		func() problem.Candidate {
+			return euclid.Margin(ctx, problem.Margin{Data: p.Data, Free: p.Free, Norm: geometry.Lp(2)}, s)
+		})
+}
+
+// Interpolation solves and certifies an interpolation problem.
+func Interpolation(ctx context.Context, p problem.Interpolation, s problem.Settings) result.Limit {
+	return settle(ctx, p.Norm,
+		func(m method) problem.Candidate { return m.interpolation(ctx, p, s) },
+		func(c problem.Candidate) result.Limit { return certify.Interpolation(p, c, s) },
+		func() problem.Candidate { return leastsq.Interpolation(ctx, p, s) })
+}
+
+// settle judges the proposal of the norm's own method. Whether there is a solution at all does not
+// depend on the norm, so a method that finds neither a point nor a witness leaves that to the L2 one.
+func settle(ctx context.Context, norm geometry.Norm, propose func(method) problem.Candidate,
+	judge func(problem.Candidate) result.Limit, euclidean func() problem.Candidate,
+) result.Limit {
+	start := time.Now()
+	verdict := judge(propose(methodFor(norm)))
+	if verdict.Status == result.Inexact && !(verdict.Upper < math.Inf(1)) && norm != geometry.Lp(2) && ctx.Err() == nil {
+		if second := judge(euclidean()); second.Status == result.Infeasible {
+			verdict = second
+		}
+	}
+	verdict.Seconds = time.Since(start).Seconds()
+	return verdict
+}
