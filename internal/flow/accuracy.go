@@ -3,7 +3,7 @@ package flow
 import "math"
 
 // tolerance is the relative error allowed in one step.
-const tolerance = 1e-7
+const tolerance = 1e-6
 
 // accuracy says how much error each entry of the state (z, w) may take.
 type accuracy struct {
@@ -19,9 +19,10 @@ type accuracy struct {
 // set weighs errors at the mirror's anchor. An error in wⱼ counts against the largest weight, and
 // its effect on the margins against that of the weight that moves them most.
 //
-// Where the anchor keeps zⱼ, that has to be right too, since a tiny wⱼ may grow later. Where it
-// keeps wⱼ, an error that zⱼ hardly feels is forgiven: for a power above 2, wⱼ crosses 0 with
-// infinite slope, and no step is short enough to follow it.
+// Where h′ is flat, zⱼ has to be right too, since a tiny wⱼ may grow later. Where it is steep the
+// error is read from zⱼ alone, which is what the formula integrates: for cosh, wⱼ stays smooth
+// however wrong the steps are. An error that zⱼ hardly feels is then forgiven: for a power above
+// 2, wⱼ crosses 0 with infinite slope, and no step is short enough to follow it.
 func (a *accuracy) set(m *mirror) {
 	const forgiven = 0.02
 	size := len(m.w)
@@ -32,15 +33,14 @@ func (a *accuracy) set(m *mirror) {
 		dual = max(dual, a.peak[j])
 	}
 	effect = max(effect, a.floor*largest(a.columns))
-	for j, byW := range m.byW {
-		weight := max(1/scale, a.columns[j]/effect)
-		a.strictness[j] = 0
-		if byW {
-			weight = min(weight, m.diagonal[j]/(forgiven*a.peak[j]))
-		} else if m.w[j] != 0 {
-			a.strictness[j] = 1 / (tolerance * dual)
+	for j, w := range m.w {
+		onZ, onW := 0.0, max(1/scale, a.columns[j]/effect)
+		if m.steep(j) {
+			onZ, onW = min(onW/m.diagonal[j], 1/(forgiven*a.peak[j])), 0
+		} else if w != 0 {
+			onZ = 1 / dual
 		}
-		a.strictness[size+j] = weight / tolerance
+		a.strictness[j], a.strictness[size+j] = onZ/tolerance, onW/tolerance
 	}
 }
 

@@ -130,7 +130,7 @@ func (f *flow) follow(out *observer) End {
 	stepper := stiff.New(f, 0, slices.Concat(start.z, start.w), firstStep, f.coast(state, start, firstStep))
 	between := func(s float64) []float64 {
 		stepper.At(state, s)
-		return f.weights(state)
+		return f.mirror.read(state[:f.size], f.weights(state))
 	}
 	stop, reach := running, math.Inf(1)
 	for stop == running && len(out.times) > 0 {

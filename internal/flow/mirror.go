@@ -93,23 +93,44 @@ func (m *mirror) bend() {
 		switch {
 		case h < flattest:
 			m.diagonal[j] = flattest
-		case !(h < sharpest) && !m.byW[j]:
+		case !(h < sharpest) && !(finite(h) && math.Abs(m.z[j]) > 1e100):
 			m.diagonal[j] = sharpest
 		}
 	}
 }
 
-// settle notes a point of the solution, and chooses there what each coordinate keeps: w where
-// h′ is convex on the whole, that is where its tangent is steeper than its chord from 0.
-func (m *mirror) settle(z, w []float64) {
-	copy(m.lastZ, z)
+// steep reports whether h′ is convex on the whole at the anchor: whether its tangent is steeper
+// than its chord from 0.
+func (m *mirror) steep(j int) bool {
+	h, z, w := m.diagonal[j], m.z[j], m.w[j]
+	return m.full == nil && h < math.Inf(1) && (z > 0) == (w > 0) && h*math.Abs(w) > 1.01*math.Abs(z)
+}
+
+// settle notes a point (z, w) of the solution, and chooses there what each coordinate keeps: w
+// where h′ is steep, unless z was the better predicted.
+func (m *mirror) settle(state, predicted []float64) {
+	size := len(m.w)
+	copy(m.lastZ, state)
 	m.led = 0
 	for j, h := range m.diagonal {
-		m.byW[j] = m.full == nil && h < math.Inf(1) && z[j]*w[j] > 0 && h*math.Abs(w[j]) > 1.01*math.Abs(z[j])
+		m.byW[j] = m.steep(j) && h*math.Abs(state[size+j]-predicted[size+j]) <= 4*math.Abs(state[j]-predicted[j])
 		if m.byW[j] {
 			m.led++
 		}
 	}
+}
+
+// read returns the weights of a state that is only near the graph, as one between two steps is.
+// They are valid until the mirror is next used.
+func (m *mirror) read(z, w []float64) []float64 {
+	copy(m.scratch, w)
+	m.potential.Invert(m.scratch, z)
+	for j, byW := range m.byW {
+		if byW || !m.steep(j) {
+			m.scratch[j] = w[j]
+		}
+	}
+	return m.scratch
 }
 
 // anchor moves the anchor to the iterate (z, w). Where w is too far from the graph for a tangent

@@ -38,6 +38,8 @@ type newton struct {
 	defect, right, pushed []float64
 	// change is the last update of (z, w).
 	change []float64
+	// guess is the prediction of (z, w) from which the last step was solved.
+	guess []float64
 }
 
 func newNewton(potential geometry.Potential, size int) newton {
@@ -63,7 +65,7 @@ func (f *flow) Solve(s, gamma float64, base, state []float64) (strain float64) {
 	}
 	z, w := state[:f.size], f.weights(state)
 	shift := f.logScale(s) + math.Log(gamma)
-	f.gamma = gamma
+	f.gamma, f.guess = gamma, append(f.guess[:0], state...)
 	f.hold.stiffness = gamma * f.hold.firmness
 	copy(f.mirror.z, f.mirror.lastZ)
 	f.mirror.anchor(z, w)

@@ -11,7 +11,7 @@ import (
 )
 
 // firstStep is the length in s of the one explicit step that starts the integration.
-const firstStep = 1e-5
+const firstStep = 1e-4
 
 // flow is a Problem on its way. It is the stepper's equation, in the state (z, w).
 type flow struct {
@@ -138,9 +138,10 @@ func (f *flow) begin(first start) {
 		f.floor, f.peak[j] = max(f.floor, math.Abs(w-first.w[j])), math.Abs(state[j])
 	}
 	f.coast(state, first, firstStep)
+	copy(f.mirror.z, state)
 	copy(f.mirror.w, f.weights(state))
 	f.mirror.bend()
-	f.mirror.settle(state[:f.size], f.weights(state))
+	f.mirror.settle(state, state)
 	f.mark = slices.Clone(first.w)
 }
 

@@ -6,7 +6,11 @@ import (
 	"github.com/tacit/tacit/loss"
 )
 
-const epsilon = 0x1p-53
+const (
+	epsilon = 0x1p-53
+	// huge leaves room below overflow for the sums and predictions of a step.
+	huge = 1e305
+)
 
 // watch is what is remembered between steps, to tell where the flow is heading.
 type watch struct {
@@ -18,6 +22,9 @@ type watch struct {
 	markTime float64
 	// balances counts the examinations in a row at which the force was only rounding.
 	balances int
+	// crawled counts the steps since s passed milestone.
+	crawled   int
+	milestone float64
 }
 
 // review looks at the step just taken. It returns why to stop, and the longest next step.
@@ -27,7 +34,7 @@ func (f *flow) review(s float64, state []float64) (stop Stop, reach float64) {
 	for j, was := range f.mirror.lastZ {
 		f.netForce = max(f.netForce, math.Abs(z[j]-was)/(s-f.time))
 	}
-	f.mirror.settle(z, w)
+	f.mirror.settle(state, f.guess)
 	f.tighten(s)
 	// Near rest the pulls, and their rounding, grow like t while w stands still. No step may
 	// leap far past the time when that is noticed.
@@ -48,10 +55,22 @@ func (f *flow) review(s float64, state []float64) (stop Stop, reach float64) {
 		copy(f.mark, w)
 		f.markTime = s
 	}
-	if f.blurred(w) > pullResidual {
+	if f.blurred(w) > pullResidual || largest(state) > huge {
 		return Unrepresentable, 0
 	}
+	if f.crawling(s) {
+		return Stalled, 0
+	}
 	return f.meter.stop(), reach
+}
+
+// crawling reports whether the steps have stopped getting anywhere, as they do when they follow
+// rounding: s has neither doubled nor grown by 1 in many of them.
+func (f *flow) crawling(s float64) bool {
+	if f.crawled++; s >= f.milestone+min(f.milestone, 1) {
+		f.crawled, f.milestone = 0, s
+	}
+	return f.crawled > 2000+20*f.size
 }
 
 // examine reports whether the flow has come to rest since the mark. If only a part has, it holds it.
@@ -120,8 +139,7 @@ func (f *flow) diagnose(state []float64) Stop {
 	if stop := f.meter.stop(); stop != running {
 		return stop
 	}
-	const huge = 1e290
-	if largest(state) > huge || f.logPull > math.Log(huge) || f.blurred(f.weights(state)) > pullResidual/100 {
+	if largest(state) > huge/1e15 || f.logPull > math.Log(huge/1e15) || f.blurred(f.weights(state)) > pullResidual/100 {
 		return Unrepresentable
 	}
 	return Stalled

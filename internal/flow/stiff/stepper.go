@@ -139,19 +139,19 @@ func (s *Stepper) plan(strain float64, refused bool) {
 	if s.order != s.degree {
 		s.held = 0
 	}
-	// The formulas of high order stay stable only if the steps change slowly.
-	ceiling := [maxOrder + 1]float64{1: 4, 2: 2, 3: 1.6, 4: 1.4, 5: 1.25}[s.order]
 	if refused {
-		ceiling = 1
+		best = min(best, 1)
 	}
-	s.step *= max(min(best, growth(strain, s.degree), ceiling), 0.25)
+	s.step *= max(min(best, growth(strain, s.degree)), 0.25)
 }
 
 // allowed returns the factor by which the last step could have grown at the given order.
 func (s *Stepper) allowed(order int) float64 {
 	times := &s.past.times
 	share := (times[0] - times[1]) / (times[0] - times[order+1])
-	return growth(share*s.equation.Size(s.past.differences[order+1]), order)
+	// The formulas of high order stay stable only if the steps change slowly.
+	ceiling := [maxOrder + 1]float64{1: 4, 2: 2, 3: 1.6, 4: 1.4, 5: 1.25}[order]
+	return min(growth(share*s.equation.Size(s.past.differences[order+1]), order), ceiling)
 }
 
 // growth returns the factor on a step that brings its error to the caution level.
