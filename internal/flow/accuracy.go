@@ -1,6 +1,12 @@
 package flow
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tacit/tacit/internal/kernel"
+)
 
 // tolerance is the relative error allowed in one step.
 const tolerance = 1e-6
@@ -13,11 +19,11 @@ type accuracy struct {
 	floor float64
 	peak  []float64
 	// strictness holds the inverse of the error allowed in each entry.
-	strictness []float64
+	strictness, scratch []float64
 }
 
-// set weighs errors at the mirror's anchor. An error in wⱼ counts against the largest weight, and
-// its effect on the margins against that of the weight that moves them most.
+// set weighs errors at the mirror's anchor. An error in wⱼ counts against ‖w‖₂, and its effect on
+// the margins against the effects of all the weights.
 //
 // Where h′ is flat, zⱼ has to be right too, since a tiny wⱼ may grow later. Where it is steep the
 // error is read from zⱼ alone, which is what the formula integrates: for cosh, wⱼ stays smooth
@@ -26,29 +32,34 @@ type accuracy struct {
 func (a *accuracy) set(m *mirror) {
 	const forgiven = 0.02
 	size := len(m.w)
-	scale, effect, dual := max(largest(m.w), a.floor), math.SmallestNonzeroFloat64, 0.0
-	for j, w := range m.w {
-		effect = max(effect, math.Abs(w)*a.columns[j])
-		a.peak[j] = max(a.peak[j], math.Abs(m.z[j]))
-		dual = max(dual, a.peak[j])
+	for j, z := range m.z {
+		if z = math.Abs(z); z > a.peak[j] {
+			a.peak[j] = z
+		}
 	}
-	effect = max(effect, a.floor*largest(a.columns))
+	perWeight := 1 / max(length(m.w), a.floor)
+	perEffect := 1 / max(length(floats.MulTo(a.scratch[:size], m.w, a.columns)), a.floor*largest(a.columns))
+	perDual := 1 / length(a.peak)
 	for j, w := range m.w {
-		onZ, onW := 0.0, max(1/scale, a.columns[j]/effect)
+		onZ, onW := 0.0, max(perWeight, a.columns[j]*perEffect)
 		if m.steep(j) {
 			onZ, onW = min(onW/m.diagonal[j], 1/(forgiven*a.peak[j])), 0
 		} else if w != 0 {
-			onZ = 1 / dual
+			onZ = perDual
 		}
-		a.strictness[j], a.strictness[size+j] = onZ/tolerance, onW/tolerance
+		a.strictness[j], a.strictness[size+j] = onZ*(1/tolerance), onW*(1/tolerance)
 	}
 }
 
 // Size measures a change to (z, w) in units of the error allowed.
 func (a *accuracy) Size(change []float64) float64 {
-	var top uint64
-	for j, weight := range a.strictness {
-		top = max(top, math.Float64bits(weight*change[j])&^(1<<63))
+	return length(floats.MulTo(a.scratch, a.strictness, change))
+}
+
+// length returns ‖x‖₂.
+func length(x []float64) float64 {
+	if square := kernel.Dot(x, x); square > 1e-280 && square < 1e280 {
+		return math.Sqrt(square)
 	}
-	return math.Float64frombits(top)
+	return floats.Norm(x, 2)
 }

@@ -53,9 +53,9 @@ func (c *conjugate) run(m *meter, multiply func(dst, x []float64), b []float64) 
 		kernel.Scale(energy/previous, c.direction)
 		kernel.Axpy(1, c.scaled, c.direction)
 		multiply(c.image, c.direction)
-		length := energy / kernel.Dot(c.direction, c.image)
-		kernel.Axpy(length, c.direction, c.x)
-		kernel.Axpy(-length, c.image, b)
+		stride := energy / kernel.Dot(c.direction, c.image)
+		kernel.Axpy(stride, c.direction, c.x)
+		kernel.Axpy(-stride, c.image, b)
 		previous = energy
 	}
 	kernel.Scale(math.NaN(), c.x)

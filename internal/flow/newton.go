@@ -12,7 +12,7 @@ const (
 	maxIterations = 12
 	// settled is the error that Newton's method may leave, as a share of a step's.
 	settled = 0.1
-	// With an exponential tail a margin matters to its last digits, which an error relative to
+	// In classification a margin matters to its last digits, which an error relative to
 	// w would let go. So the pulls may be mispredicted by at most pullError of the strongest.
 	pullError = 0.1
 	// pullResidual is the part of that error that Newton's method may leave.
@@ -86,7 +86,7 @@ func (f *flow) Solve(s, gamma float64, base, state []float64) (strain float64) {
 		f.current = false
 		return math.Inf(1)
 	}
-	if f.traits.Tail != loss.ExponentialTail {
+	if f.traits.Task == loss.Regression {
 		return 0
 	}
 	return f.active.distance(f.predicted) / pullError
@@ -108,7 +108,7 @@ func (f *flow) converge(z, w []float64) bool {
 		if iteration > 0 && rate < 0.5 {
 			left *= rate / (1 - rate)
 		}
-		if left <= settled && (f.traits.Tail != loss.ExponentialTail || f.active.distance(f.u) <= pullResidual) {
+		if left <= settled && (f.traits.Task == loss.Regression || f.active.distance(f.u) <= pullResidual) {
 			return true
 		}
 		if iteration > 0 {
@@ -138,6 +138,7 @@ func (f *flow) iterate(z, w []float64) float64 {
 	}
 	f.solver.solve(moveW, f.pushed, f.right, f.shortfall)
 	f.mirror.tangent(moveZ, f.system.curvature, z, w, moveW)
+	f.recentre(z, moveZ, moveW)
 	kernel.Axpy(1, f.shortfall, f.u)
 	decay := f.decay(f.active.shift)
 	for j := range w {

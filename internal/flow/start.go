@@ -27,6 +27,8 @@ type flow struct {
 	screen
 	watch
 	hold hold
+	// totals holds the sums that recentre keeps, or is nil.
+	totals []float64
 	// all holds every term, and active those that carry weight.
 	all, active *pulls
 }
@@ -44,7 +46,7 @@ func newFlow(ctx context.Context, p Problem) *flow {
 	f.all = f.newPulls(allTerms(p.Data, f.traits.Task != loss.Regression, &f.meter))
 	f.columns, f.lengths = f.all.sizes()
 	f.longest = largest(f.lengths)
-	f.peak, f.strictness = make([]float64, size), make([]float64, 2*size)
+	f.peak, f.strictness, f.scratch = make([]float64, size), make([]float64, 2*size), make([]float64, 2*size)
 	f.activate(f.all)
 	return f
 }
@@ -142,7 +144,7 @@ func (f *flow) begin(first start) {
 	copy(f.mirror.w, f.weights(state))
 	f.mirror.bend()
 	f.mirror.settle(state, state)
-	f.mark = slices.Clone(first.w)
+	f.mark, f.totals = slices.Clone(first.w), f.classTotals(first.z)
 }
 
 // coast writes and returns the state at a time s so early that the force has not changed.

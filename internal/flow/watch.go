@@ -59,7 +59,7 @@ func (f *flow) review(s float64, state []float64) (stop Stop, reach float64) {
 		return Unrepresentable, 0
 	}
 	if f.crawling(s) {
-		return Stalled, 0
+		return f.diagnose(state), 0
 	}
 	return f.meter.stop(), reach
 }
