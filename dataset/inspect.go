@@ -9,10 +9,10 @@ import (
 // meanings gives the meaning of each cell of a table.
 type meanings struct {
 	table *format.Table
-	kinds map[int]format.Kind // of the words met so far
+	kinds []format.Kind // of each word: 0 until it is met, and then its kind plus 1
 }
 
-func newMeanings(t *format.Table) meanings { return meanings{t, map[int]format.Kind{}} }
+func newMeanings(t *format.Table) meanings { return meanings{t, make([]format.Kind, len(t.Words))} }
 
 // of returns the kind of a cell that is not a finite number.
 func (m meanings) of(cell float64) format.Kind {
@@ -20,12 +20,10 @@ func (m meanings) of(cell float64) format.Kind {
 	if word < 0 {
 		return format.Missing
 	}
-	kind, known := m.kinds[word]
-	if !known {
-		kind = format.KindOf(m.table.Words[word])
-		m.kinds[word] = kind
+	if m.kinds[word] == 0 {
+		m.kinds[word] = format.KindOf(m.table.Words[word]) + 1
 	}
-	return kind
+	return m.kinds[word] - 1
 }
 
 // missing says whether a cell has no value, in a column of categories or of numbers.
@@ -62,11 +60,10 @@ func (c *census) add(m meanings, row int, cell float64) {
 	case format.Missing, format.Blank:
 		c.absent++
 	case format.Plain:
-		word := m.table.Text(cell)
 		if c.texts++; c.texts == 1 {
-			c.first, c.word = row, word
+			c.first, c.word = row, m.table.Text(cell)
 		}
-		if c.misspelt == c.texts-1 && format.Numeric(word) {
+		if c.misspelt == c.texts-1 && format.Numeric(m.table.Text(cell)) {
 			c.misspelt++
 		}
 	}
@@ -78,8 +75,11 @@ func (c *census) stray(rows int) bool {
 }
 
 // cure says what to do about the first text in a column of numbers.
-func (c *census) cure() string {
-	if format.Numeric(c.word) {
+func (c *census) cure(column string) string {
+	switch {
+	case c.word == column:
+		return "remove the repeated header"
+	case format.Numeric(c.word):
 		return "use one decimal mark throughout, and name it with --decimal"
 	}
 	return "correct or empty the cell, or use --categorical if the column holds categories"
@@ -123,11 +123,11 @@ func (b *builder) inspectColumns() error {
 	for k := range b.sources {
 		s := &b.sources[k]
 		c := counts[s.column]
-		if s.hasWords = c != nil; c == nil || c.texts == 0 || s.category {
+		if s.hasWords, s.hasGaps = c != nil, c != nil && c.absent > 0; c == nil || c.texts == 0 || s.category {
 			continue
 		}
 		if !b.fresh || b.coding.Entries || c.stray(len(b.keep)) {
-			return b.t.Errorf(c.first, s.column, "%s in %s is not a number", format.Quote(c.word), b.describe(s.column)).Try("%s", c.cure())
+			return b.t.Errorf(c.first, s.column, "%s in %s is not a number", format.Quote(c.word), b.describe(s.column)).Try("%s", c.cure(b.name(s.column)))
 		}
 		s.category = true
 	}
@@ -158,7 +158,7 @@ func (b *builder) dropMissing() error {
 // gapFinder returns a function that gives nil for a whole row, and otherwise a maker of its error.
 func (b *builder) gapFinder() func(i int) func() *format.Error {
 	const problem = "%s has a missing or non-finite value%s"
-	suspects := slices.DeleteFunc(slices.Clone(b.sources), func(s source) bool { return !s.hasWords })
+	suspects := slices.DeleteFunc(slices.Clone(b.sources), func(s source) bool { return !s.hasGaps })
 	if b.counts >= 0 {
 		suspects = append(suspects, source{column: b.counts})
 	}

@@ -175,7 +175,7 @@ func (b *builder) chooseClasses() error {
 		return nil
 	}
 	if c := b.labelCensus(newMeanings(l.table)); !verbatim && c.stray(len(values)) && (len(names) > 2 || c.misspelt > 0) {
-		return l.errorf(c.first, "%s in %s is not a number", format.Quote(c.word), l.name).Try("%s", c.cure())
+		return l.errorf(c.first, "%s in %s is not a number", format.Quote(c.word), l.name).Try("%s", c.cure(b.d.Label))
 	}
 	if len(names) > maxWholeClasses && nearlyAllDiffer(len(names), len(values)) && !verbatim {
 		return b.errorf("the values of %s nearly all differ, so they are not classes", l.name).

@@ -13,8 +13,13 @@ type levels struct {
 	names []string
 	// byName finds a level by its own spelling, and byKey by any other.
 	byName, byKey map[string]int
-	byCell        map[uint64]int // answers given so far
+	// The answers given so far: for an early word its level plus 2, and for any other cell its level.
+	byWord [earlyWords]int32
+	byCell map[uint64]int
 }
+
+// earlyWords is how many of a table's words are found without hashing. Common ones are met early.
+const earlyWords = 256
 
 // newLevels returns the levels with these names. If verbatim, letter case tells words apart.
 func newLevels(names []string, verbatim bool) *levels {
@@ -29,18 +34,28 @@ func newLevels(names []string, verbatim bool) *levels {
 
 // find returns the level of a cell of t, or −1.
 func (l *levels) find(t *format.Table, cell float64) int {
+	if word := t.Word(cell); word >= 0 && word < earlyWords {
+		if l.byWord[word] == 0 {
+			l.byWord[word] = int32(l.findText(t.Words[word]) + 2)
+		}
+		return int(l.byWord[word] - 2)
+	}
 	k, known := l.byCell[math.Float64bits(cell)]
-	if known {
+	if !known {
+		k = l.findText(t.Text(cell))
+		l.byCell[math.Float64bits(cell)] = k
+	}
+	return k
+}
+
+func (l *levels) findText(text string) int {
+	if k, known := l.byName[text]; known {
 		return k
 	}
-	text := t.Text(cell)
-	if k, known = l.byName[text]; !known {
-		if k, known = l.byKey[format.Key(text)]; !known {
-			k = -1
-		}
+	if k, known := l.byKey[format.Key(text)]; known {
+		return k
 	}
-	l.byCell[math.Float64bits(cell)] = k
-	return k
+	return -1
 }
 
 // tally counts how often each cell occurs, by its bits.
@@ -49,7 +64,8 @@ type tally map[uint64]int
 func (c tally) add(cell float64) { c[math.Float64bits(cell)]++ }
 
 // names returns the commonest spelling of each category, in sorted order: by value if all are
-// numbers, and otherwise without regard to case. merged is one pair of spellings taken for the same.
+// numbers or truth values, and otherwise by code point, as numpy and pandas sort. merged is
+// one pair of spellings taken for the same.
 func (c tally) names(t *format.Table, verbatim bool) (names, merged []string) {
 	type spelling struct {
 		text, key string
@@ -64,11 +80,8 @@ func (c tally) names(t *format.Table, verbatim bool) (names, merged []string) {
 		all, numeric = append(all, spelling{text, format.Key(text), cell, count}), numeric && finite(cell)
 	}
 	slices.SortFunc(all, func(a, b spelling) int {
-		switch {
-		case numeric:
+		if numeric {
 			return cmp.Compare(a.value, b.value)
-		case verbatim:
-			return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.text, b.text))
 		}
 		return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(b.count, a.count), cmp.Compare(a.text, b.text))
 	})
@@ -80,6 +93,9 @@ func (c tally) names(t *format.Table, verbatim bool) (names, merged []string) {
 		default:
 			names = append(names, s.text)
 		}
+	}
+	if !numeric && slices.ContainsFunc(all, func(s spelling) bool { return s.key != "0" && s.key != "1" }) {
+		slices.Sort(names)
 	}
 	return names, merged
 }

@@ -21,6 +21,8 @@ func (b *builder) matchColumns() error {
 	match := b.matchPositions
 	if b.t.Names != nil && len(c.Columns) > 0 && c.Columns[0].Name != "" {
 		match = b.matchNames
+	} else if b.t.Names != nil || len(c.Columns) > 0 && c.Columns[0].Name != "" {
+		b.t.Noticef("matched the columns by position, as only one of the model and the file names them")
 	}
 	if err := match(); err != nil {
 		return err

@@ -85,9 +85,9 @@ type builder struct {
 type source struct {
 	column   int
 	category bool
-	// hasWords says that some cell is not a finite number.
-	hasWords bool
-	levels   *levels
+	// hasWords says that some cell is not a finite number, and hasGaps that some may be missing.
+	hasWords, hasGaps bool
+	levels            *levels
 }
 
 // cells is one column of a table, copied out.

@@ -38,6 +38,9 @@ func readCSV(_ context.Context, src *source, s Settings) (*Table, error) {
 	r := csvReader{pool: parallel.NewPool(s.Threads)}
 	defer r.pool.Close()
 	r.separator, batch = chooseSeparator(batch, s.Separator)
+	if err := checkWidths(batch, r.separator, s.Limits); err != nil {
+		return nil, err
+	}
 	head := r.head(batch)
 	if r.builder, err = newBuilder(head, s, false); err != nil {
 		return nil, err
@@ -50,6 +53,9 @@ func readCSV(_ context.Context, src *source, s Settings) (*Table, error) {
 		if batch, err = lines.next(); err != nil {
 			return nil, err
 		}
+		if err := checkWidths(batch, r.separator, s.Limits); err != nil {
+			return nil, err
+		}
 	}
 	if r.mark == noMark {
 		if r.mark, err = settleMark(r.Table, r.separator); err != nil {
@@ -57,6 +63,19 @@ func readCSV(_ context.Context, src *source, s Settings) (*Table, error) {
 		}
 	}
 	return r.finish(), nil
+}
+
+// checkWidths refuses a long line with too many separators, before its cells take any room.
+func checkWidths(batch []line, separator byte, limits Limits) *Error {
+	for _, l := range batch {
+		if len(l.text) <= taskSize {
+			continue
+		}
+		if err := limits.CheckShape(0, float64(bytes.Count(l.text, []byte{separator})+1)); err != nil {
+			return err.At(l.number, 0)
+		}
+	}
+	return nil
 }
 
 // head returns the first records.

@@ -15,6 +15,9 @@ func split(dst [][]byte, text []byte, separator byte) (cells [][]byte, ok bool) 
 	if separator == ' ' {
 		text = bytes.Trim(text, " \t")
 	}
+	if len(text) > taskSize { // growing by steps would leave several times the memory behind
+		dst = slices.Grow(dst, bytes.Count(text, []byte{separator})+1)
+	}
 	for at := 0; ; at++ {
 		for at < len(text) && (text[at] == ' ' || text[at] == '\t' && separator != '\t') {
 			at++
@@ -57,31 +60,36 @@ func cellEnd(text []byte, at int, separator byte) int {
 }
 
 // unquote returns the cell whose quote opens at text[open], and where it ends, or −1 if it does not.
-// The closing quote is the one before a separator, so that R's \" and a lone " stay in the cell.
+// The closing quote is the one before a separator, so that a lone " stays in the cell. Between
+// spaces a quote may also be written \", as R's write.table does.
 func unquote(text []byte, open int, separator byte) (cell []byte, end int) {
 	for at := open + 1; at < len(text); at++ {
-		if text[at] != '"' {
+		if text[at] != '"' || separator == ' ' && text[at-1] == '\\' {
 			continue
 		}
-		if at+1 < len(text) && text[at+1] == '"' && text[at-1] != '\\' {
+		if at+1 < len(text) && text[at+1] == '"' {
 			at++
 			continue
 		}
 		for end = at + 1; end < len(text) && text[end] == ' ' && separator != ' '; {
 			end++
 		}
-		escaped := separator == ' ' && text[at-1] == '\\'
-		if end == len(text) || text[end] == separator && !escaped {
-			if cell = text[open+1 : at]; bytes.IndexByte(cell, '"') >= 0 {
-				cell = []byte(unescaper.Replace(string(cell)))
-			}
-			return cell, end
+		if end == len(text) || text[end] == separator {
+			return unescape(text[open+1:at], separator), end
 		}
 	}
 	return nil, -1
 }
 
-var unescaper = strings.NewReplacer(`""`, `"`, `\"`, `"`)
+func unescape(cell []byte, separator byte) []byte {
+	if bytes.IndexByte(cell, '"') < 0 {
+		return cell
+	}
+	if separator == ' ' {
+		cell = bytes.ReplaceAll(cell, []byte(`\"`), []byte(`""`))
+	}
+	return bytes.ReplaceAll(cell, []byte(`""`), []byte(`"`))
+}
 
 // findSeparator returns the separator that cuts the most lines, and into the cleanest cells.
 func findSeparator(head []line) byte {

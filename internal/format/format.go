@@ -75,8 +75,10 @@ func Read(ctx context.Context, r io.Reader, name string, s Settings) (*Table, er
 		return nil, cmp.Or[error](ctx.Err(), InFile(name, err))
 	}
 	t.File = name
+	t.escapeBytes(t.Names, t.RowNames, t.Words)
 	if t.Labels != nil {
 		t.Labels.File = name
+		t.escapeBytes(t.Labels.Words)
 	}
 	return t, nil
 }

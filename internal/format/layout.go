@@ -163,7 +163,12 @@ func looksLikeHeader(head []record, expected []string) bool {
 	if countsFromZero(first[:extent(first)]) {
 		return true
 	}
-	unique, repeats := true, false
+	unique, repeats, copies := true, false, 0 // files joined end to end repeat their header
+	for _, r := range below {
+		if slices.EqualFunc(r.cells, first, bytes.Equal) {
+			copies++
+		}
+	}
 	for j, cell := range first {
 		if j >= headColumns && j < len(first)-headColumns || len(cell) == 0 {
 			continue
@@ -174,7 +179,7 @@ func looksLikeHeader(head []record, expected []string) bool {
 			continue
 		}
 		values, texts := census(below, j)
-		if texts[name] == 0 && (values > 0 && values >= len(texts) || slices.Contains(expected, name)) {
+		if texts[name] == copies && (values > 0 && values >= len(texts) || slices.Contains(expected, name)) {
 			return true
 		}
 		unique, repeats = unique && texts[name] == 0, repeats || len(texts) < len(below)

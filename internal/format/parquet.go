@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -43,13 +44,15 @@ func readParquet(ctx context.Context, src *source, s Settings) (t *Table, err er
 		t.RowNames = make([]string, t.Rows)
 	}
 	j := 0
-	for _, column := range file.Root().Columns() {
+	for k, column := range file.Root().Columns() {
+		// The schema lists the root and then its columns. Only it knows of float16.
+		decode := parquetDecoder(t, cmp.Or(column.Type().LogicalType(), &file.Metadata().Schema[k+1].LogicalType))
 		store := func(i int, cell float64) { t.Values[i*t.Cols+j] = cell }
 		isIndex := slices.Contains(index, any(column.Name()))
 		if isIndex {
 			store = func(i int, cell float64) { t.RowNames[i] = joinName(t.RowNames[i], t.Text(cell)) }
 		}
-		if err := readParquetColumn(ctx, t, column, store); err != nil {
+		if err := readParquetColumn(ctx, t, column, decode, store); err != nil {
 			return nil, errDamaged("Parquet", err)
 		}
 		if !isIndex {
@@ -106,10 +109,10 @@ func pandasIndex(file *parquet.File) (names []any) {
 }
 
 // readParquetColumn calls store with each cell of a column.
-func readParquetColumn(ctx context.Context, t *Table, column *parquet.Column, store func(i int, cell float64)) error {
+func readParquetColumn(ctx context.Context, t *Table, column *parquet.Column, decode func(parquet.Value) float64, store func(i int, cell float64)) error {
 	pages := column.Pages()
 	defer pages.Close()
-	decode, values := parquetDecoder(t, column.Type()), make([]parquet.Value, 1024)
+	values := make([]parquet.Value, 1024)
 	for i := 0; i < t.Rows; {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -141,12 +144,8 @@ func readParquetColumn(ctx context.Context, t *Table, column *parquet.Column, st
 
 // parquetDecoder returns the function that turns a value of that type into a cell. Dates and
 // times become text, as they are in CSV.
-func parquetDecoder(t *Table, kind parquet.Type) func(parquet.Value) float64 {
-	var logical any
-	if kind.LogicalType() != nil {
-		logical = kind.LogicalType().Value
-	}
-	switch logical := logical.(type) {
+func parquetDecoder(t *Table, kind *thrift.LogicalType) func(parquet.Value) float64 {
+	switch logical := kind.Value.(type) {
 	case *thrift.DecimalType:
 		return func(v parquet.Value) float64 {
 			x, _ := strconv.ParseFloat(unscaled(v).String()+"e"+strconv.Itoa(-int(logical.Scale)), 64) // too large gives ±Inf

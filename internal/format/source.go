@@ -87,9 +87,9 @@ func (src *source) whole() (*io.SectionReader, error) {
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
 }
 
-// Text returns r as UTF-8 without a byte-order mark.
+// Text returns r without a byte-order mark, and as UTF-8 if it had that of UTF-16.
 func Text(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 // guard is a reader that stops when its context ends or its limits are passed.
