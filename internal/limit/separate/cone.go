@@ -1,0 +1,87 @@
+package separate
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/limit/euclid"
+	"github.com/tacit/tacit/internal/problem"
+	"github.com/tacit/tacit/internal/rows"
+)
+
+// cone asks whether some t has ⟨zᵢ, t⟩ > 0 on every row. The answer does not depend on the units of
+// rows or columns, so both are scaled to a largest entry near 1.
+type cone struct {
+	z kernel.Matrix
+	// scale is what each column was multiplied by.
+	scale []float64
+}
+
+// newCone overwrites z.
+func newCone(z kernel.Matrix) cone {
+	c := cone{z, make([]float64, z.Cols)}
+	for j, axis := range (table{Matrix: z}).axes(upTo(z.Cols), upTo(z.Rows)) {
+		c.scale[j] = axis.Value[0]
+	}
+	for i := range z.Rows {
+		c.fit(z.Row(i))
+	}
+	return c
+}
+
+// fit brings a row to the cone's units.
+func (c cone) fit(row []float64) {
+	for j, scale := range c.scale {
+		row[j] *= scale
+	}
+	kernel.Scale(unit(largest(row)), row)
+}
+
+// marginProblem states: minimise ‖t‖₂ subject to ⟨zᵢ, t⟩ ≥ 1.
+func marginProblem(z kernel.Matrix) problem.Margin {
+	x := rows.Matrix{Store: rows.Dense{Matrix: z}}
+	return problem.Margin{Data: problem.Data{X: x, Y: slices.Repeat([]float64{1}, z.Rows), Outputs: 1}, Norm: geometry.Lp(2)}
+}
+
+// solve returns a t, in the caller's units, whose margins all exceed the share noise of their terms.
+// If there is none it returns nil. The candidate is the margin solver's, in the cone's units.
+func (c cone) solve(ctx context.Context, noise float64, s problem.Settings) ([]float64, problem.Candidate) {
+	candidate := euclid.Margin(ctx, marginProblem(c.z), s)
+	if candidate.Witness != nil || candidate.Weights == nil {
+		return nil, candidate
+	}
+	t := slices.Clone(candidate.Weights)
+	for i := range c.z.Rows {
+		row, size := c.z.Row(i), 0.0
+		for j, v := range row {
+			size += math.Abs(v * t[j])
+		}
+		if high, low := kernel.DotExact(row, t); !(high+low > noise*size) {
+			return nil, candidate
+		}
+	}
+	for j, scale := range c.scale {
+		t[j] *= scale
+	}
+	return t, candidate
+}
+
+// conflict lists rows that cancel under the candidate's weights. It leaves out those whose weight
+// may be rounding: a row that overlaps and is missed now is found later, but none is ever let go.
+func conflict(candidate problem.Candidate) (list []int) {
+	const light = 1e-6
+	support, weights := candidate.Support, candidate.Dual
+	if w := candidate.Witness; w != nil {
+		support, weights = w.Rows, w.Weights
+	}
+	top := largest(weights)
+	for k, i := range support {
+		if weights[k] > light*top {
+			list = append(list, i)
+		}
+	}
+	return list
+}
