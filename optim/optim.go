@@ -91,8 +91,8 @@ func (g Gradient) addTo(dst []float64, a float64) {
 // Spanning is an optimiser that may stay in the span of its gradients.
 type Spanning interface {
 	// InSpan promises that every step is a sum of past gradients, with coefficients that depend
-	// on nothing but t, the step sizes and the losses. Training may then run the optimiser on
-	// the coefficients of the rows, and leave out rows whose share of the gradient is below rounding.
+	// on nothing but t, the step sizes and the losses. On wide data, training may then run the
+	// optimiser on the coefficients c of w = w₀ + Xᵀc, from c = 0, in place of the weights.
 	InSpan() bool
 }
 

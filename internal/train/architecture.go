@@ -67,8 +67,10 @@ func isSparse(x rows.Matrix) bool {
 }
 
 const (
-	// blockEntries is the size of a block of rows that is still in cache when it is read again.
-	blockEntries = 1 << 13
+	// blockEntries is the size of a block of rows that is still in the nearest cache when it is read again.
+	blockEntries = 1 << 12
+	// cacheEntries is the size of data that stays in a core's own cache from step to step.
+	cacheEntries = 1 << 16
 	// productRows is the height of a block that repays packing the weights for a matrix product.
 	productRows = 256
 	// taskWork is the least number of multiply-adds that is worth handing to another thread, and
@@ -83,12 +85,14 @@ const (
 // cut returns the rows in a block and the number of tasks, for a pass over n rows like x's.
 func (a architecture) cut(x rows.Matrix, n int) (block, tasks int) {
 	work, least, reuse := n*a.rowWork(x), taskWork, taskReuse
-	block = min(max(blockEntries/rowEntries(x)&^7, 8), productRows)
+	block = productRows
 	switch {
 	case isSparse(x):
 		reuse /= productGain // a scattered entry costs several neighbouring ones
 	case !a.vector():
-		block, least, reuse = productRows, least*productGain, productRows/2
+		least, reuse = least*productGain, productRows/4
+	case work > cacheEntries:
+		block = min(max(blockEntries/rowEntries(x)&^7, 8), block)
 	}
 	tasks = min(work/least, work/(reuse*model.Size(a.layers)), n, mostTasks)
 	return min(block, n), max(tasks&^1, 1)

@@ -70,8 +70,7 @@ func (c Config) checkSettings() error {
 func StepCost(c Config) float64 {
 	const (
 		overhead, perScore                  = 100, 3
-		inCache, inMemory, inProduct, apart = 0.08, 0.35, 0.04, 1.0 // for a multiply-add
-		cacheEntries                        = 1 << 18
+		inCache, inMemory, inProduct, apart = 0.08, 0.2, 0.03, 1.0 // for a multiply-add
 		perUnit, perTanh                    = 2, 20
 	)
 	a, x, n := c.architecture(), c.Data.X, float64(c.stepRows())
@@ -91,7 +90,7 @@ func StepCost(c Config) float64 {
 		rate = apart
 	case !a.vector() && n >= 8:
 		rate = inProduct * (1 + 16/float64(a.layers[0].Rows))
-	case work > 2*cacheEntries:
+	case work > 4*cacheEntries:
 		rate = inMemory
 	}
 	cost := overhead + rate*work + perScore*n*float64(a.outputs()) + parameterCost(c.Optimizer, layout)*params

@@ -11,18 +11,21 @@ import (
 // Xw₀ + XXᵀc, and the gradient is the loss's slopes, so a step reads n² numbers once instead of
 // nd twice. Forming XXᵀ costs about as much as n/gramRows plain steps.
 func (c Config) useGram() bool {
-	const gramRows = 16
+	const (
+		gramRows = 16
+		mostWork = 1e11 // a few seconds, since forming XXᵀ cannot be interrupted
+	)
 	optimizer, ok := c.Optimizer.(optim.Spanning)
 	_, dense := c.Data.X.Store.(rows.Dense)
 	n, d := c.Data.X.Dims()
 	return ok && optimizer.InSpan() && dense && c.linear() && c.fullBatch() && c.Decay == 0 &&
-		n <= d && c.Steps > n/gramRows
+		n <= d && c.Steps > n/gramRows && float64(n)*float64(n)*float64(d) < mostWork
 }
 
 // newGramObjective returns the summed loss as a function of c, a run of n for each output, at 0.
 func (c Config) newGramObjective() *objective {
 	n, x := len(c.Data.Y), c.Data.X
-	products := kernel.NewMatrix(n, n)
+	products := kernel.NewMatrix(n, (n+7)&^7).Block(0, 0, n, n) // rows start on cache lines
 	if x.Ones {
 		for k := range products.Data {
 			products.Data[k] = 1

@@ -138,3 +138,19 @@ func allRows(p Problem) []int {
 	}
 	return list
 }
+
+// batches returns a function that lists the rows of each step in turn.
+func batches(c Config) func() []int {
+	if c.fullBatch() {
+		return func() []int { return allRows(c.Problem) }
+	}
+	b := newBatch(c.Data, c.BatchSize, c.Replacement, c.Seed)
+	return func() []int { b.draw(); return b.list }
+}
+
+// models has every kind of model. All accept rows whose length is a square.
+var models = []model.Model{
+	model.Linear{}, model.Diagonal{}, model.Product{}, model.Square{}, model.Factorized{}, model.Factorized{Rank: 2},
+	model.MLP{Hidden: []int{5}}, model.MLP{Hidden: []int{5, 4}, Activation: model.Tanh}, model.MLP{Hidden: []int{6, 5}},
+	model.MLP{Hidden: []int{70}, TrainLayer: 1}, model.MLP{Hidden: []int{6, 5}, TrainLayer: 2}, model.MLP{Hidden: []int{5}, TrainLayer: 2},
+}

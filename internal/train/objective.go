@@ -52,7 +52,7 @@ func (p Problem) newObjective(params []float64, x rows.Matrix, y []float64, gate
 const smallestSquare, largestSquare = 1e-200, 1e200
 
 // evaluate returns the gradient at θ and its Vector's squared length. The shift of the last call
-// is tried first, and replaced by −ln Σ ℓ if that length is out of range.
+// is tried first, and replaced by one that suits the loss if that length is out of range.
 func (o *objective) evaluate() (g optim.Gradient, square float64) {
 	square = o.differentiate()
 	if o.decay > 0 {
@@ -62,7 +62,11 @@ func (o *objective) evaluate() (g optim.Gradient, square float64) {
 		return optim.Gradient{Vector: o.gradient, Objective: o}, kernel.Dot(o.gradient, o.gradient)
 	}
 	if !(square > smallestSquare && square < largestSquare) {
-		if shift := -o.log(); finite(shift) && math.Abs(shift-o.shift) > 1 {
+		shift := -o.log()
+		if o.loss.Traits().Task == loss.Regression {
+			shift /= 2 // its slopes are like the root of the loss
+		}
+		if finite(shift) && math.Abs(shift-o.shift) > 1 {
 			o.shift = shift
 			square = o.differentiate()
 		}

@@ -38,6 +38,7 @@ type pass struct {
 	weights, y []float64
 	loss       loss.Loss
 	shift      float64
+	reverse    bool
 }
 
 // task is a thread's share of a pass. The first task adds to the caller's gradient.
@@ -73,14 +74,19 @@ func (p *pass) score(weights []float64) {
 // differentiate fills scores, and adds exp(shift) times the gradient of the summed loss to gradient.
 func (p *pass) differentiate(gradient, weights []float64, l loss.Loss, y []float64, shift float64) {
 	p.weights, p.loss, p.y, p.shift = weights, l, y, shift
-	p.tasks[0].gradient = gradient
+	p.tasks[0].gradient, p.reverse = gradient, !p.reverse
 	p.pool.Each(len(p.tasks), p.do)
 	for _, t := range p.tasks[1:] {
 		kernel.Axpy(1, t.gradient, gradient)
 	}
 }
 
+// read does one task. Every other pass takes the tasks in reverse, to begin on the rows that the
+// last one left in cache. That changes no sum.
 func (p *pass) read(index int) {
+	if p.reverse {
+		index = len(p.tasks) - 1 - index
+	}
 	t := &p.tasks[index]
 	if index > 0 && p.loss != nil {
 		if t.gradient == nil {
