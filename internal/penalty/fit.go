@@ -11,6 +11,9 @@ import (
 	"github.com/tacit/tacit/loss"
 )
 
+// The accuracies of the points on the way, and of those asked for.
+const rough, fine = 1e-3, 1e-8
+
 // fit is Newton's method for one λ. It multiplies the objective by exp(shift), which brings it to 1.
 //
 // For p < 2 the penalty's curvature is infinite at 0. There |wⱼ| is rounded to r = √(wⱼ² + ε²), and
@@ -22,15 +25,17 @@ type fit struct {
 	pool       *parallel.Pool
 	rows, cols int
 
-	logLambda, shift, epsilon float64
-	w, sign                   []float64
-	scores, slopes            []float64 // Outputs for each row
+	logLambda, shift float64
+	// unit is the largest weight, and ε is rounding·unit. stiff is the stiffness at the unit.
+	unit, rounding, stiff float64
+	w, sign               []float64
+	scores, slopes        []float64 // Outputs for each row
 }
 
 func newFit(data problem.Data, l loss.Loss, p float64, pool *parallel.Pool) *fit {
 	n, d := data.X.Dims()
 	return &fit{
-		Data: data, loss: l, p: p, pool: pool, rows: n, cols: d,
+		Data: data, loss: l, p: p, pool: pool, rows: n, cols: d, rounding: fine,
 		w: make([]float64, d*data.Outputs), sign: make([]float64, d*data.Outputs),
 		scores: make([]float64, n*data.Outputs), slopes: make([]float64, n*data.Outputs),
 	}
@@ -71,40 +76,56 @@ func (f *fit) logPenalty() float64 { return f.logLambda + f.p*math.Log(geometry.
 
 // refresh recomputes all that depends on w.
 func (f *fit) refresh() {
-	const rounding = 1e-8
 	f.score(f.scores, f.w)
 	a, b := f.loss.Log(f.scores, f.Y), f.logPenalty()
 	f.shift = -max(a, b) - math.Log1p(math.Exp(-math.Abs(a-b)))
-	f.epsilon = rounding * largest(f.w)
+	if f.unit = largest(f.w); f.unit == 0 {
+		f.unit = 1
+	}
+	f.stiff = math.Exp(f.shift + f.logLambda + (f.p-2)*math.Log(f.unit))
+}
+
+// rounded returns r/unit for the weight v.
+func (f *fit) rounded(v float64) float64 {
+	v /= f.unit
+	return math.Sqrt(v*v + f.rounding*f.rounding)
 }
 
 // stiffness returns the penalty's slope at v, over v.
 func (f *fit) stiffness(v float64) float64 {
-	if f.p == 2 {
-		return math.Exp(f.shift + f.logLambda)
+	switch r := f.rounded(v); f.p {
+	case 1:
+		return f.stiff / r
+	case 2:
+		return f.stiff
+	default:
+		return f.stiff * math.Exp((f.p-2)*math.Log(r))
 	}
-	return math.Exp(f.shift + f.logLambda + (f.p-2)*math.Log(max(math.Hypot(v, f.epsilon), math.SmallestNonzeroFloat64)))
 }
 
 // penaltyModel returns the penalty's gradient and curvature.
 func (f *fit) penaltyModel() (gradient, curvature []float64) {
 	const flattest = 1e-10 // beside the steepest weight, for p > 2
 	gradient, curvature = make([]float64, len(f.w)), make([]float64, len(f.w))
-	floor := flattest * f.stiffness(largest(f.w))
+	floor := flattest * f.stiff
 	for j, v := range f.w {
 		stiffness := f.stiffness(v)
 		gradient[j], curvature[j] = stiffness*v, max((f.p-1)*stiffness, floor)
 		if f.p < 2 {
-			curvature[j] = stiffness * max(1-(2-f.p)*f.sign[j]*v/math.Hypot(v, f.epsilon), flattest)
+			curvature[j] = stiffness * max(1-(2-f.p)*f.sign[j]*v/(f.unit*f.rounded(v)), flattest)
 		}
 	}
 	return gradient, curvature
 }
 
-// minimise steps until the weights stand still, or only rounding moves them.
-func (f *fit) minimise(ctx context.Context) error {
-	const steps, patience = 500, 4
+// minimise steps until the weights change by less than the accuracy, or only rounding moves them.
+// It sharpens the penalty's corner as it goes, down to that same share of the largest weight.
+func (f *fit) minimise(ctx context.Context, accuracy float64) error {
+	const steps, patience, noise = 500, 4, 1e-3
 	best, stalled := math.Inf(1), 0
+	if f.rounding = accuracy; f.p < 1.25 {
+		f.rounding = rough
+	}
 	for range steps {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -115,22 +136,38 @@ func (f *fit) minimise(ctx context.Context) error {
 			break
 		}
 		f.updateSigns(step)
-		change := largest(step) / largest(f.w)
-		fall := f.moveAlong(step)
-		if stalled++; change < best/2 || fall > 1e-12 {
+		change := largest(step) / f.unit
+		fall := f.moveAlong(step) / f.slack()
+		if stalled++; change < best/2 || fall > 1e-10 {
 			best, stalled = change, 0
 		}
-		if change <= 1e-8 && fall <= 1e-12 || stalled >= patience {
+		switch {
+		case f.rounding > accuracy:
+			if fall <= 0.1 {
+				f.rounding, best = max(accuracy, f.rounding/10), math.Inf(1)
+			}
+		case change <= accuracy && fall <= accuracy, stalled >= patience && change <= noise:
 			return nil
+		case stalled >= 4*patience:
+			return errRounding
 		}
 	}
 	return errSteps
 }
 
+// slack is the share of the objective within which Newton's model can be trusted: all of it for
+// a quadratic loss, and otherwise the loss's own.
+func (f *fit) slack() float64 {
+	if f.loss.Traits().Task == loss.Regression {
+		return 1
+	}
+	return math.Exp(f.shift + f.loss.Log(f.scores, f.Y))
+}
+
 // updateSigns takes Newton's step for the equation sign·r = w, and keeps the sign within ±1.
 func (f *fit) updateSigns(step []float64) {
 	for j := 0; j < len(step) && f.p < 2; j++ {
-		v, r := f.w[j], math.Hypot(f.w[j], f.epsilon)
+		v, r := f.w[j], f.unit*f.rounded(f.w[j])
 		f.sign[j] = max(-1, min(1, (v+(1-f.sign[j]*v/r)*step[j])/r))
 	}
 }

@@ -76,7 +76,7 @@ func Path(ctx context.Context, data problem.Data, l loss.Loss, p float64, log10L
 func Ridge(ctx context.Context, data problem.Data, l loss.Margin, logLambda float64, w []float64, pool *parallel.Pool) error {
 	f := newFit(data, l, 2, pool)
 	f.w, f.logLambda = w, logLambda
-	return f.minimise(ctx)
+	return f.minimise(ctx, fine)
 }
 
 // tracker lowers λ in strides short enough that each minimiser is a good start for the next.
@@ -113,7 +113,11 @@ func (t *tracker) follow(ctx context.Context, logLambda float64) error {
 		if t.logLambda <= t.top {
 			next = t.logLambda - t.stride()
 		}
-		if err := t.solveAt(ctx, max(next, logLambda)); err != nil {
+		accuracy := rough
+		if next <= logLambda || t.share() < faint/2 && largest(t.w) > 0 {
+			accuracy = fine
+		}
+		if err := t.solveAt(ctx, max(next, logLambda), accuracy); err != nil {
 			return err
 		}
 	}
@@ -129,7 +133,7 @@ func (t *tracker) stride() float64 {
 	return max(least, t.shift/2)
 }
 
-func (t *tracker) solveAt(ctx context.Context, logLambda float64) error {
+func (t *tracker) solveAt(ctx context.Context, logLambda, accuracy float64) error {
 	fall, before := t.logLambda-logLambda, slices.Clone(t.w)
 	t.logLambda = logLambda
 	if t.p == 1 && logLambda >= t.logSlope {
@@ -141,7 +145,8 @@ func (t *tracker) solveAt(ctx context.Context, logLambda float64) error {
 		kernel.Scale(math.Exp(min(-t.shift-t.logSlope, (t.logSlope-logLambda)/(t.p-1))), guess)
 	}
 	t.moveAlong(guess)
-	if err := t.minimise(ctx); err != nil {
+	t.moveAlong(slices.Clone(t.w)) // growing keeps the margins in proportion
+	if err := t.minimise(ctx, accuracy); err != nil {
 		return err
 	}
 	kernel.Axpy(-1, t.w, before)
@@ -150,15 +155,22 @@ func (t *tracker) solveAt(ctx context.Context, logLambda float64) error {
 	return t.checkSettled(fall)
 }
 
+// Logarithms of the penalty's share: where it stops mattering, and where rounding hides it.
+const faint, lost = -21, -37
+
+// share returns the logarithm of the penalty over the terms that the loss is summed from.
+func (t *tracker) share() float64 {
+	if t.loss.Traits().Task == loss.Regression {
+		return t.logPenalty() - t.loss.Log(make([]float64, len(t.Y)), t.Y)
+	}
+	return t.logPenalty() + t.shift
+}
+
 // checkSettled ends the path where a loss that has a minimiser no longer feels the penalty.
 func (t *tracker) checkSettled(fall float64) error {
-	const faint, lost, still = -21, -37, 1e-6 // the first two are logarithms
-	share := t.logPenalty() + t.shift
-	if t.loss.Traits().Task == loss.Regression {
-		share = t.logPenalty() - t.loss.Log(make([]float64, len(t.Y)), t.Y)
-	}
-	t.settled = share < faint && largest(t.moved) <= still*min(fall, 1)*largest(t.w)
-	if share < lost && !t.settled {
+	const still = 1e-6
+	t.settled = t.share() < faint && largest(t.moved) <= still*min(fall, 1)*largest(t.w)
+	if t.share() < lost && !t.settled {
 		return errRounding
 	}
 	return nil

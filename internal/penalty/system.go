@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/limit/leastsq"
 	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 )
@@ -54,27 +55,38 @@ func (m *model) load(dst []float64, t term) {
 	}
 }
 
-// solveByRows finds ν from (I + B·C⁻¹·Bᵀ)·ν = t + B·C⁻¹·g, and then Δw = C⁻¹·(Bᵀν − g).
+// solveByRows finds ν from (I + B·C⁻¹·Bᵀ)·ν = t + B·C⁻¹·g, and then Δw = C⁻¹·(Bᵀν − g). That
+// difference cancels, so it is refined on the equation ν = t − B·Δw.
 func (m *model) solveByRows() []float64 {
 	root := make([]float64, len(m.w))
 	for j, c := range m.curvature {
 		root[j] = 1 / math.Sqrt(c)
 	}
-	step := floats.MulTo(make([]float64, len(root)), root, m.gradient)
-	b, gram := kernel.NewMatrix(len(m.terms), len(root)), kernel.NewMatrix(len(m.terms), len(m.terms))
-	nu := make([]float64, len(m.terms))
+	b := kernel.NewMatrix(len(m.terms), len(root))
 	for k, t := range m.terms {
 		m.load(b.Row(k), t)
 		floats.Mul(b.Row(k), root)
-		nu[k], gram.Row(k)[k] = t.target+kernel.Dot(b.Row(k), step), 1
 	}
-	linalg.AddAAt(m.pool, gram, 1, b)
-	if !m.solvePositive(gram, nu) {
+	factor := leastsq.Factor(m.pool, b, slices.Repeat([]float64{1}, b.Rows))
+	if factor == nil {
 		return nil
 	}
-	kernel.Scale(-1, step)
-	kernel.AddRows(step, b, nu)
-	return floats.MulTo(step, step, root)
+	step, part := make([]float64, b.Cols), make([]float64, b.Cols)
+	nu, left := make([]float64, b.Rows), make([]float64, b.Rows)
+	kernel.Axpy(-1, floats.DivTo(part, m.gradient, m.curvature), step)
+	for range 3 {
+		for k, t := range m.terms {
+			left[k] = t.target - nu[k]
+			for c, v := range t.mix {
+				left[k] -= v * m.X.Dot(t.row, step[c*m.cols:(c+1)*m.cols])
+			}
+		}
+		factor.Forward(left)
+		factor.Back(part, left)
+		floats.Add(nu, left)
+		floats.Add(step, floats.MulTo(part, part, root))
+	}
+	return step
 }
 
 // solveByColumns sums BᵀB over blocks of terms, so its memory does not grow with the rows.
