@@ -65,7 +65,7 @@ func BenchmarkProduct(b *testing.B) {
 }
 
 func BenchmarkGram(b *testing.B) {
-	for _, shape := range [][2]int{{50, 5000}, {500, 20000}} {
+	for _, shape := range [][2]int{{38, 3051}, {50, 5000}, {500, 20000}} {
 		n, k := shape[0], shape[1]
 		c, wide, tall, size := filled(n, n), filled(n, k), filled(k, n), fmt.Sprintf("/%dx%d", n, k)
 		measure(b, "AAt"+size, n*n*k, "GFLOP/s", func() { AddAAt(c, 1, wide) })

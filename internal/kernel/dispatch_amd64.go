@@ -177,6 +177,23 @@ func mulVecSquares(dst, squares, a, x []float64, stride int) {
 }
 
 //go:noescape
+func dotTileAVX512(dst, a, b []float64, depth, aStride, bStride int)
+
+//go:noescape
+func dotTileAVX2(dst, a, b []float64, depth, aStride, bStride int)
+
+func dotTile(dst, a, b []float64, depth, aStride, bStride int) {
+	switch active {
+	case setAVX512:
+		dotTileAVX512(dst, a, b, depth, aStride, bStride)
+	case setAVX2:
+		dotTileAVX2(dst, a, b, depth, aStride, bStride)
+	default:
+		dotTileGo(dst, a, b, depth, aStride, bStride)
+	}
+}
+
+//go:noescape
 func addRowsAVX512(dst, a, c []float64, stride int)
 
 //go:noescape

@@ -127,6 +127,18 @@ func mulVecSquares(dst, squares, a, x []float64, stride int) {
 }
 
 //go:noescape
+func dotTileNEON(dst, a, b []float64, depth, aStride, bStride int)
+
+func dotTile(dst, a, b []float64, depth, aStride, bStride int) {
+	switch active {
+	case setNEON:
+		dotTileNEON(dst, a, b, depth, aStride, bStride)
+	default:
+		dotTileGo(dst, a, b, depth, aStride, bStride)
+	}
+}
+
+//go:noescape
 func addRowsNEON(dst, a, c []float64, stride int)
 
 func addRows(dst, a, c []float64, stride int) {

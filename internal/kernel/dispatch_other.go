@@ -46,6 +46,10 @@ func mulVecSquares(dst, squares, a, x []float64, stride int) {
 	mulVecSquaresGo(dst, squares, a, x, stride)
 }
 
+func dotTile(dst, a, b []float64, depth, aStride, bStride int) {
+	dotTileGo(dst, a, b, depth, aStride, bStride)
+}
+
 func addRows(dst, a, c []float64, stride int) {
 	addRowsGo(dst, a, c, stride)
 }

@@ -45,6 +45,8 @@ func TestNothingIsReadPastTheEnd(t *testing.T) {
 			AddABt(c, 1, a, b)
 			AddAtB(c, 1, a, b)
 			clear(c.Data)
+			long := View(5, 128+n, first[len(first)-5*(128+n):])
+			AddAAt(View(5, 5, third), 1, long)
 		}
 	})
 }

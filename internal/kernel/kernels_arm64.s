@@ -1106,6 +1106,133 @@ done14:
 done9:
 	RET
 
+// func dotTileNEON(dst, a, b []float64, depth, aStride, bStride int)
+TEXT ·dotTileNEON(SB), NOSPLIT, $0-96
+	MOVD aStride+80(FP), R4
+	LSL $3, R4
+	MOVD a_base+24(FP), R0
+	MOVD R0, R1
+	ADD R4, R1
+	MOVD R1, R2
+	ADD R4, R2
+	MOVD R2, R3
+	ADD R4, R3
+	MOVD bStride+88(FP), R8
+	LSL $3, R8
+	MOVD b_base+48(FP), R4
+	MOVD R4, R5
+	ADD R8, R5
+	MOVD R5, R6
+	ADD R8, R6
+	MOVD R6, R7
+	ADD R8, R7
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	VEOR V8.B16, V8.B16, V8.B16
+	VEOR V9.B16, V9.B16, V9.B16
+	VEOR V10.B16, V10.B16, V10.B16
+	VEOR V11.B16, V11.B16, V11.B16
+	VEOR V12.B16, V12.B16, V12.B16
+	VEOR V13.B16, V13.B16, V13.B16
+	VEOR V14.B16, V14.B16, V14.B16
+	VEOR V15.B16, V15.B16, V15.B16
+	MOVD depth+72(FP), R8
+	// 2 floats at a time.
+	CMP $2, R8
+	BLT done2
+
+loop1:
+	FMOVQ 0(R0), F17
+	FMOVQ 0(R1), F18
+	FMOVQ 0(R2), F19
+	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F16
+	WORD $0x4e70ce20 // fmla v0.2d, v17.2d, v16.2d
+	WORD $0x4e70ce44 // fmla v4.2d, v18.2d, v16.2d
+	WORD $0x4e70ce68 // fmla v8.2d, v19.2d, v16.2d
+	WORD $0x4e70ce8c // fmla v12.2d, v20.2d, v16.2d
+	FMOVQ 0(R5), F16
+	WORD $0x4e70ce21 // fmla v1.2d, v17.2d, v16.2d
+	WORD $0x4e70ce45 // fmla v5.2d, v18.2d, v16.2d
+	WORD $0x4e70ce69 // fmla v9.2d, v19.2d, v16.2d
+	WORD $0x4e70ce8d // fmla v13.2d, v20.2d, v16.2d
+	FMOVQ 0(R6), F16
+	WORD $0x4e70ce22 // fmla v2.2d, v17.2d, v16.2d
+	WORD $0x4e70ce46 // fmla v6.2d, v18.2d, v16.2d
+	WORD $0x4e70ce6a // fmla v10.2d, v19.2d, v16.2d
+	WORD $0x4e70ce8e // fmla v14.2d, v20.2d, v16.2d
+	FMOVQ 0(R7), F16
+	WORD $0x4e70ce23 // fmla v3.2d, v17.2d, v16.2d
+	WORD $0x4e70ce47 // fmla v7.2d, v18.2d, v16.2d
+	WORD $0x4e70ce6b // fmla v11.2d, v19.2d, v16.2d
+	WORD $0x4e70ce8f // fmla v15.2d, v20.2d, v16.2d
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	SUB $2, R8
+	CMP $2, R8
+	BGE loop1
+
+done2:
+	// The floats left over.
+	CMP $1, R8
+	BLT done3
+	FMOVD 0(R0), F18
+	FMOVD 0(R1), F19
+	FMOVD 0(R2), F20
+	FMOVD 0(R3), F21
+	FMOVD 0(R4), F17
+	WORD $0x4e71ce40 // fmla v0.2d, v18.2d, v17.2d
+	WORD $0x4e71ce64 // fmla v4.2d, v19.2d, v17.2d
+	WORD $0x4e71ce88 // fmla v8.2d, v20.2d, v17.2d
+	WORD $0x4e71ceac // fmla v12.2d, v21.2d, v17.2d
+	FMOVD 0(R5), F17
+	WORD $0x4e71ce41 // fmla v1.2d, v18.2d, v17.2d
+	WORD $0x4e71ce65 // fmla v5.2d, v19.2d, v17.2d
+	WORD $0x4e71ce89 // fmla v9.2d, v20.2d, v17.2d
+	WORD $0x4e71cead // fmla v13.2d, v21.2d, v17.2d
+	FMOVD 0(R6), F17
+	WORD $0x4e71ce42 // fmla v2.2d, v18.2d, v17.2d
+	WORD $0x4e71ce66 // fmla v6.2d, v19.2d, v17.2d
+	WORD $0x4e71ce8a // fmla v10.2d, v20.2d, v17.2d
+	WORD $0x4e71ceae // fmla v14.2d, v21.2d, v17.2d
+	FMOVD 0(R7), F17
+	WORD $0x4e71ce43 // fmla v3.2d, v18.2d, v17.2d
+	WORD $0x4e71ce67 // fmla v7.2d, v19.2d, v17.2d
+	WORD $0x4e71ce8b // fmla v11.2d, v20.2d, v17.2d
+	WORD $0x4e71ceaf // fmla v15.2d, v21.2d, v17.2d
+
+done3:
+	MOVD dst_base+0(FP), R9
+	WORD $0x6e61d410 // faddp v16.2d, v0.2d, v1.2d
+	FMOVQ F16, 0(R9)
+	WORD $0x6e63d450 // faddp v16.2d, v2.2d, v3.2d
+	FMOVQ F16, 16(R9)
+	WORD $0x6e65d490 // faddp v16.2d, v4.2d, v5.2d
+	FMOVQ F16, 32(R9)
+	WORD $0x6e67d4d0 // faddp v16.2d, v6.2d, v7.2d
+	FMOVQ F16, 48(R9)
+	WORD $0x6e69d510 // faddp v16.2d, v8.2d, v9.2d
+	FMOVQ F16, 64(R9)
+	WORD $0x6e6bd550 // faddp v16.2d, v10.2d, v11.2d
+	FMOVQ F16, 80(R9)
+	WORD $0x6e6dd590 // faddp v16.2d, v12.2d, v13.2d
+	FMOVQ F16, 96(R9)
+	WORD $0x6e6fd5d0 // faddp v16.2d, v14.2d, v15.2d
+	FMOVQ F16, 112(R9)
+	RET
+
 // func addRowsNEON(dst, a, c []float64, stride int)
 TEXT ·addRowsNEON(SB), NOSPLIT, $0-80
 	MOVD dst_base+0(FP), R0

@@ -67,7 +67,7 @@ func addByDefinition(c, a, b Matrix, depth int, flipA, flipB bool) {
 func TestProductsMatchTheDefinition(t *testing.T) {
 	shapes := [][3]int{
 		{0, 3, 3}, {3, 0, 3}, {3, 3, 0}, {1, 1, 1}, {4, 35, 70}, {35, 263, 5}, {39, 29, 259}, {263, 2, 3},
-		{171, 35, 259}, {11, 19, 131}, {33, 5, 2600}, {33, 2, 10300},
+		{171, 35, 259}, {11, 19, 131}, {33, 5, 2600}, {33, 2, 10300}, {4, 4, 128}, {7, 6, 513}, {49, 9, 130},
 	}
 	for n := 1; n <= 50; n++ {
 		shapes = append(shapes, [3]int{15, n, 3}, [3]int{n, 47, 2})
@@ -92,7 +92,7 @@ func TestProductsMatchTheDefinition(t *testing.T) {
 
 func TestSymmetricProductsMatchTheDefinition(t *testing.T) {
 	eachSet(t, func(t *testing.T) {
-		for _, shape := range [][2]int{{0, 2}, {2, 0}, {1, 1}, {3, 40}, {15, 7}, {33, 259}, {263, 3}} {
+		for _, shape := range [][2]int{{0, 2}, {2, 0}, {1, 1}, {3, 40}, {15, 7}, {33, 259}, {6, 1030}, {51, 259}, {263, 3}} {
 			for flip, add := range map[bool]func(Matrix, float64, Matrix){false: AddAAt, true: AddAtA} {
 				n, depth := shape[0], shape[1]
 				operands := func(r *arena) (c, a Matrix) { return r.matrix(n, n), r.matrix(flipped(flip, n, depth)) }

@@ -52,6 +52,8 @@ const (
 
 	fewRows     = 32 // up to here, packing B costs more than it saves
 	directDepth = 32 // rows of an unpacked B that are walked side by side
+
+	fewDots, dotDepth = 48, 512 // the order up to which dot products are faster, and their length
 )
 
 // packed is large enough to be allocated on a page boundary, so its tiles start on cache lines.
@@ -68,7 +70,9 @@ func (p *product) add() {
 	p.b.mustHold(flipped(p.flipB, p.depth, p.cols))
 	switch {
 	case p.rows == 0 || p.cols == 0 || p.depth == 0:
-	case p.flipB && (p.rows <= 4 || p.rows <= 16 && p.depth >= 128): // not worth transposing B
+	case p.flipB && p.depth >= 128 && (p.rows <= 16 || max(p.rows, p.cols) <= fewDots): // not worth transposing B
+		p.addByDots()
+	case p.flipB && p.rows <= 4:
 		p.addByRows()
 	case !p.flipB && (p.rows <= fewRows || p.flipA && p.cols <= fewRows):
 		p.addDirect()
@@ -92,6 +96,35 @@ func (p *product) addByRows() {
 		for i := range p.rows {
 			mulVec(band, p.b.Data[left*p.b.Stride:], p.a.Row(i), p.b.Stride)
 			axpy(p.alpha, band, p.c.Row(i)[left:])
+		}
+	}
+}
+
+// addByDots computes A·Bᵀ in tiles of 4 × 4 dot products. A ragged edge gets a tile that reaches
+// back over its neighbour.
+func (p *product) addByDots() {
+	if min(p.rows, p.cols) < 4 {
+		p.addByRows()
+		return
+	}
+	var tile [16]float64
+	for k := 0; k < p.depth; k += dotDepth {
+		depth := min(dotDepth, p.depth-k)
+		for j := 0; j < p.cols; j += 4 {
+			left, first := min(j, p.cols-4), 0
+			if p.lower {
+				first = j
+			}
+			for i := first; i < p.rows; i += 4 {
+				top := min(i, p.rows-4)
+				dotTile(tile[:], p.a.Data[top*p.a.Stride+k:], p.b.Data[left*p.b.Stride+k:], depth, p.a.Stride, p.b.Stride)
+				for row := i; row < top+4; row++ {
+					sums := p.c.Data[row*p.c.Stride+j : row*p.c.Stride+left+4]
+					for col, v := range tile[4*(row-top)+j-left:][:len(sums)] {
+						sums[col] += p.alpha * v
+					}
+				}
+			}
 		}
 	}
 }

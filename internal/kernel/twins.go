@@ -101,6 +101,12 @@ func mulVecSquaresGo(dst, squares, a, x []float64, stride int) {
 	}
 }
 
+func dotTileGo(dst, a, b []float64, depth, aStride, bStride int) {
+	for i := range 4 {
+		mulVecGo(dst[4*i:][:4], b, rowOf(a, i, aStride, depth), bStride)
+	}
+}
+
 func addRowsGo(dst, a, c []float64, stride int) {
 	const smallestNormal = 0x1p-1022
 	for i, factor := range c {

@@ -30,6 +30,7 @@ var kernels = []kernel{
 	{"sigmoid", "(dst, s, y, table []float64, floor, shift float64)", sigmoid},
 	{"mulVec", "(dst, a, x []float64, stride int)", mulVec},
 	{"mulVecSquares", "(dst, squares, a, x []float64, stride int)", mulVecSquares},
+	{"dotTile", "(dst, a, b []float64, depth, aStride, bStride int)", dotTile},
 	{"addRows", "(dst, a, c []float64, stride int)", addRows},
 	{"addStrip", "(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile int)", addStrip},
 }

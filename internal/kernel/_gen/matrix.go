@@ -46,6 +46,53 @@ func sumRows(p *program, sums []vec, rows []word) {
 	})
 }
 
+// dotTile takes four rows of A by four of B, as many rows of A at a time as the registers hold.
+func dotTile(p *program) {
+	height := p.tileHeight / 2
+	for top := 0; top < 4; top += height {
+		p.scope(func() {
+			left, right := p.rowsOf("a", top, height), p.rowsOf("b", 0, 4)
+			sums := p.zeros(4 * height)
+			p.each(p.intArg("depth"), append(left, right...), 1, func(_ int, s span) {
+				entries, other := make([]vec, height), p.newVec()
+				for i, row := range left {
+					entries[i] = p.read(row, s)
+				}
+				for j, row := range right {
+					p.load(other, s.from(row), s.partial)
+					for i := range left {
+						p.apply(mulAdd, sums[4*i+j], entries[i], other)
+					}
+				}
+			})
+			dst, scratch := p.baseArg("dst"), p.newVec()
+			for i := range height {
+				p.storeSums(address{base: dst, offset: 4 * (top + i) * floatSize}, sums[4*i:][:4], scratch)
+			}
+		})
+	}
+}
+
+// rowsOf returns pointers to count rows of a matrix argument, from row top on.
+func (p *program) rowsOf(name string, top, count int) []word {
+	rows := make([]word, count)
+	for i := range rows {
+		rows[i] = p.newWord()
+	}
+	p.scope(func() {
+		stride := p.strideArg(name + "Stride")
+		p.loadBase(rows[0], name)
+		for range top {
+			p.addWord(rows[0], stride)
+		}
+		for i := 1; i < count; i++ {
+			p.copyWord(rows[i], rows[i-1])
+			p.addWord(rows[i], stride)
+		}
+	})
+	return rows
+}
+
 // addRows keeps up to eight vectors of dst in registers while it walks down the rows.
 func addRows(p *program) {
 	dst, top, stride := p.baseArg("dst"), p.baseArg("a"), p.strideArg("stride")

@@ -171,7 +171,7 @@ func (t *task) seed() []constraint {
 
 // pivoting solves by the fastest basis that rounding allows. Each starts from the last one's working set.
 func (t *task) pivoting(ctx context.Context, seed []constraint) (c problem.Candidate, end outcome) {
-	const narrow = 32 // up to this many weights, the Gram matrix saves nothing
+	const narrow = 64 // up to this many weights, the Gram matrix saves nothing
 	attempts := []func() *workingSet{
 		func() *workingSet { return t.onGram(seed) },
 		func() *workingSet { return t.onRows(seed, t.scale) },

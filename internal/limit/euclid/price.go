@@ -68,7 +68,7 @@ func (p *pricer) worstListed(r *rule, batch int) (list []constraint) {
 			for output := range scores {
 				scores[output] = p.X.Dot(row, p.run(r.weights.high, output)) + r.intercept.high[output]
 			}
-			all[k] = p.worst(r, row, scores, math.Sqrt(p.X.Square(row)))
+			all[k] = p.worst(r, row, scores, p.length(row))
 		}
 	})
 	if !slices.ContainsFunc(all, func(c priced) bool { return c.margin < p.satisfied() }) {
@@ -82,6 +82,14 @@ func (p *pricer) worstListed(r *rule, batch int) (list []constraint) {
 		}
 	}
 	return list
+}
+
+// length returns a row's length, which the first pass has stored.
+func (p *pricer) length(row int) float64 {
+	if p.last != nil {
+		return p.lengths[row]
+	}
+	return math.Sqrt(p.X.Square(row))
 }
 
 // worst returns a row's constraint of least margin. A margin too near 1 to tell is redone exactly.

@@ -3,19 +3,14 @@ package euclid
 import (
 	"slices"
 
+	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/linalg"
 )
 
 // fillProducts computes the rows and columns of the Gram matrix from place first on.
 func (g *gramBasis) fillProducts(first int) {
 	for p := first; p < len(g.work); p++ {
-		row := g.gram.Row(p)[:p+1]
-		clear(row)
-		if g.Free {
-			for q, other := range g.work[:p+1] {
-				row[q] = g.lift * g.lift * g.work[p].overlap(other)
-			}
-		}
+		clear(g.gram.Row(p)[:p+1])
 	}
 	places := make([]int, 0, len(g.work))
 	for output := range g.Outputs {
@@ -29,37 +24,56 @@ func (g *gramBasis) fillProducts(first int) {
 		case old == len(places):
 		case g.sparse:
 			g.addSparseProducts(output, places, old)
+		case len(places) == len(g.work):
+			g.addDenseProducts(g.gram.Block(old, 0, len(places)-old, len(places)), output, places)
 		default:
-			g.addDenseProducts(output, places, old)
+			g.addScatteredProducts(output, places, old)
 		}
 	}
-	for p := first; p < len(g.work); p++ {
-		for q, v := range g.gram.Row(p)[:p] {
-			g.gram.Data[q*g.gram.Stride+p] = v
+	kernel.Mirror(g.gram.Block(first, first, len(g.work)-first, len(g.work)-first))
+	for q := range first {
+		row := g.gram.Row(q)
+		for p := first; p < len(row); p++ {
+			row[p] = g.gram.Data[p*g.gram.Stride+q]
 		}
 	}
 }
 
-// addDenseProducts adds one output's share to the lower triangle, for the constraints at the places
-// that touch it, of which the first old need no rows of their own. It centres and scales a panel of
-// columns at a time, so wide rows are never copied whole.
-func (g *gramBasis) addDenseProducts(output int, places []int, old int) {
+// addDenseProducts adds one output's share of the products, on and below the diagonal, of the last
+// dst.Rows of the places with them all. It centres and scales a panel of columns at a time, so wide
+// rows are never copied whole. A free intercept's lift is one more column of the first panel.
+func (g *gramBasis) addDenseProducts(dst kernel.Matrix, output int, places []int) {
 	const panelWidth = 256
-	fresh := len(places) - old
-	g.block = resized(g.block, fresh, len(places))
-	clear(g.block.Data)
-	for first := 0; first < g.cols; first += panelWidth {
-		width := min(panelWidth, g.cols-first)
-		g.panel = resized(g.panel, len(places), width)
+	fresh, old := dst.Rows, len(places)-dst.Rows
+	for first, end := 0, 0; first < g.cols; first = end {
+		lifts := 0
+		if g.Free && first == 0 {
+			lifts = 1
+		}
+		end = min(first+panelWidth-lifts, g.cols)
+		width := end - first
+		g.panel = resized(g.panel, len(places), width+lifts)
 		for k, p := range places {
-			g.segment(g.panel.Row(k), g.work[p].row, output, first, g.work[p].sign(output))
+			row, sign := g.panel.Row(k), g.work[p].sign(output)
+			g.segment(row[:width], g.work[p].row, output, first, sign)
+			if lifts > 0 {
+				row[width] = sign * g.lift
+			}
 		}
-		entering := g.panel.Block(old, 0, fresh, width)
+		entering := g.panel.Block(old, 0, fresh, g.panel.Cols)
 		if old > 0 {
-			linalg.AddABt(g.pool, g.block.Block(0, 0, fresh, old), 1, entering, g.panel.Block(0, 0, old, width))
+			linalg.AddABt(g.pool, dst.Block(0, 0, fresh, old), 1, entering, g.panel.Block(0, 0, old, g.panel.Cols))
 		}
-		linalg.AddAAt(g.pool, g.block.Block(0, old, fresh, fresh), 1, entering)
+		linalg.AddAAt(g.pool, dst.Block(0, old, fresh, fresh), 1, entering)
 	}
+}
+
+// addScatteredProducts is addDenseProducts for an output that only the constraints at some places
+// touch, of which the first old have their rows already.
+func (g *gramBasis) addScatteredProducts(output int, places []int, old int) {
+	g.block = resized(g.block, len(places)-old, len(places))
+	clear(g.block.Data)
+	g.addDenseProducts(g.block, output, places)
 	for k, p := range places[old:] {
 		row := g.gram.Row(p)
 		for l, v := range g.block.Row(k)[:old+k+1] {
@@ -68,7 +82,7 @@ func (g *gramBasis) addDenseProducts(output int, places []int, old int) {
 	}
 }
 
-// addSparseProducts is addDenseProducts for sparse rows, which are not centred. It spreads one row
+// addSparseProducts is addScatteredProducts for sparse rows, which are not centred. It spreads one row
 // over a dense vector and reads the others against it.
 func (g *gramBasis) addSparseProducts(output int, places []int, old int) {
 	g.panel = resized(g.panel, 1, g.cols)
@@ -84,7 +98,7 @@ func (g *gramBasis) addSparseProducts(output int, places []int, old int) {
 			spread[j] = c.sign(output) * v * scale * scale
 		})
 		for _, q := range places[:k+1] {
-			row[q] += g.work[q].sign(output) * g.X.Dot(g.work[q].row, spread)
+			row[q] += g.work[q].sign(output) * (g.X.Dot(g.work[q].row, spread) + c.sign(output)*g.lift*g.lift)
 		}
 		g.X.Each(c.row, func(j int, _ float64) { spread[j] = 0 })
 	}

@@ -28,8 +28,8 @@ func (t *task) uniqueness(dual []term, r *rule) result.Uniqueness {
 	verdict := result.Tied
 	for _, slack := range []float64{surelySlack, 0} {
 		clear(tight)
-		for _, c := range r.everyConstraint() {
-			if r.violation(c, r.longest) >= -slack-8*r.tolerance {
+		for k := range t.rows * t.rivals() {
+			if c := t.constraint(k/t.rivals(), k%t.rivals()); r.violation(c, r.longest) >= -slack-8*r.tolerance {
 				mark(c)
 			}
 		}

@@ -57,6 +57,9 @@ func length(v []float64) float64 {
 	if square := kernel.Dot(v, v); square > 0x1p-900 && square < 0x1p900 {
 		return math.Sqrt(square)
 	}
+	if !slices.ContainsFunc(v, func(x float64) bool { return x != 0 }) {
+		return 0
+	}
 	return geometry.Lp(2).Value(v)
 }
 

@@ -24,7 +24,7 @@ type workingSet struct {
 	solve func(context.Context) outcome
 	// drifts says that the multipliers lose accuracy even where the margins keep it.
 	drifts bool
-	// current is the point as a rule.
+	// current is the point as a rule, or nil before the first pivots.
 	current *rule
 }
 
@@ -49,7 +49,6 @@ func (t *task) onRows(seed []constraint, scale []float64) *workingSet {
 // optimise runs from the seed until no constraint is violated, or until it can go no further.
 func (w *workingSet) optimise(ctx context.Context, seed []constraint) outcome {
 	w.point, w.pricer = newVector(w.size), w.newPricer()
-	w.current = w.rule(w.point)
 	reached, idle := 0.0, 0
 	for entering := seed; len(entering) > 0; {
 		if !w.admit(entering) {
@@ -154,7 +153,7 @@ func (w *workingSet) candidate(end outcome) problem.Candidate {
 		c.Witness = w.witness()
 	case w.pricer.best != nil:
 		w.pricer.best.fill(&c)
-	default:
+	case w.current != nil:
 		w.current.fill(&c)
 	}
 	return c
