@@ -26,9 +26,6 @@ func (n Nuclear) Align(dst, g []float64) float64 {
 	return polarFactor(dst, g, n.Rows, n.Cols, 1)[0]
 }
 
-// Accuracy bounds the relative error of Value and Dual.
-func (n Nuclear) Accuracy() float64 { return Spectral(n).Accuracy() }
-
 // Spectral is the largest singular value of a Rows × Cols matrix in row-major order.
 type Spectral struct{ Rows, Cols int }
 
@@ -44,13 +41,6 @@ func (s Spectral) Dual(g []float64) float64 { return Nuclear(s).Value(g) }
 // Align writes UVᵀ, where g = UΣVᵀ over the singular values that are not zero to rounding.
 func (s Spectral) Align(dst, g []float64) float64 {
 	return Lp(1).Value(polarFactor(dst, g, s.Rows, s.Cols, min(s.Rows, s.Cols)))
-}
-
-// Accuracy bounds the relative error of Value and Dual. Each singular value is off by a modest
-// multiple of ε times the largest (LAPACK Users' Guide, section 4.9), taken here as
-// 4(Rows + Cols), and their sum has min(Rows, Cols) such errors.
-func (s Spectral) Accuracy() float64 {
-	return 4 * float64(s.Rows+s.Cols) * float64(min(s.Rows, s.Cols)) * epsilon
 }
 
 // decompose returns the singular values of a in falling order. If a is not finite, or the

@@ -30,8 +30,7 @@ func Interpolation(p problem.Interpolation, c problem.Candidate, s problem.Setti
 	goal := goalOf(system)
 	limit.Objective = goal.name()
 	if p.Semidefinite {
-		limit.Note = "this certificate does not cover positive semidefinite matrices"
-		return limit
+		return system.semidefinite(limit, c, s.Tolerance)
 	}
 	shortfall := "no weights were found that fit the targets"
 	if point, ok := system.readPoint(c); ok {

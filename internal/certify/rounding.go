@@ -62,11 +62,17 @@ func normError(norm geometry.Norm, n int) float64 {
 
 // valueAbove bounds ‖v + e‖ from above, over all e with |eⱼ| ≤ slack[j]. It overwrites slack.
 func valueAbove(norm geometry.Norm, v, slack []float64) float64 {
+	if bound, ok := singularAbove(norm, false, v, slack); ok {
+		return bound
+	}
 	return measureAbove(norm, norm.Value, v, slack)
 }
 
 // dualAbove is valueAbove for the dual norm.
 func dualAbove(norm geometry.Norm, v, slack []float64) float64 {
+	if bound, ok := singularAbove(norm, true, v, slack); ok {
+		return bound
+	}
 	return measureAbove(norm, norm.Dual, v, slack)
 }
 
@@ -88,15 +94,12 @@ func measureAbove(norm geometry.Norm, measure func([]float64) float64, v, slack 
 	if !allFinite(v) || !allFinite(slack) {
 		return math.Inf(1)
 	}
-	return roundUp((measure(v) + boxAbove(norm, measure, slack)) * widen)
+	return roundUp((measure(v) + boxAbove(measure, slack)) * widen)
 }
 
 // boxAbove bounds the measure of any e with |eⱼ| ≤ slack[j] by the triangle inequality over the
 // axes. It assumes no symmetry, since a gauge has none.
-func boxAbove(norm geometry.Norm, measure func([]float64) float64, slack []float64) (sum float64) {
-	if name := norm.Name(); name == "nuclear" || name == "spectral" {
-		return geometry.Lp(1).Value(slack) // a single entry 1 has the one singular value 1
-	}
+func boxAbove(measure func([]float64) float64, slack []float64) (sum float64) {
 	axis := make([]float64, len(slack))
 	for j, size := range slack {
 		if size == 0 {
