@@ -73,9 +73,6 @@ func priceResidual(b kernel.Matrix, p wide, rest []float64) []float64 {
 // variable. It reports whether they are accurate.
 func (s *solver) locate() bool {
 	pricesConverged := s.locatePrices()
-	if s.guided() {
-		s.steer()
-	}
 	levelsConverged := s.locateColumns()
 	s.units = s.unitsAt(s.x)
 	s.locateRows()

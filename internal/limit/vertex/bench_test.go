@@ -3,52 +3,16 @@ package vertex
 import (
 	"compress/gzip"
 	"io"
-	"math"
-	"math/rand/v2"
 	"os"
 	"testing"
 
 	"github.com/tacit/tacit/dataset"
-	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/rows"
 	"github.com/tacit/tacit/internal/testkit"
+	"github.com/tacit/tacit/result"
 )
-
-var norms = []geometry.Lp{1, geometry.Lp(math.Inf(1))}
-
-// planted returns Gaussian rows with the targets X·w, for Gaussian weights of which count are not zero.
-func planted(seed uint64, n, d, count int) (data problem.Data, w []float64) {
-	random := rand.New(rand.NewPCG(seed, 0))
-	x, y, w := kernel.NewMatrix(n, d), make([]float64, n), make([]float64, d)
-	for i := range x.Data {
-		x.Data[i] = random.NormFloat64()
-	}
-	for _, j := range random.Perm(d)[:count] {
-		w[j] = random.NormFloat64()
-	}
-	kernel.MulVec(y, x, w)
-	return problem.Data{X: rows.Matrix{Store: rows.Dense{Matrix: x}}, Y: y, Outputs: 1}, w
-}
-
-// separable returns Gaussian rows labelled by a random hyperplane.
-func separable(seed uint64, n, d int) problem.Data {
-	data, _ := planted(seed, n, d, d)
-	for i, y := range data.Y {
-		data.Y[i] = math.Copysign(1, y)
-	}
-	return data
-}
-
-func open(tb testing.TB, options dataset.Options, name ...string) problem.Data {
-	tb.Helper()
-	set, err := dataset.Open(tb.Context(), testkit.Shared(tb, name...), options)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return problem.Data{X: rows.From(set.X), Y: set.Y, Outputs: set.Outputs()}
-}
 
 func fashion(b *testing.B, negative, positive byte) problem.Data {
 	read := func(name string, skip int) []byte {
@@ -93,12 +57,8 @@ func BenchmarkMargin(b *testing.B) {
 			data := workload.data(b)
 			for _, norm := range norms {
 				b.Run(norm.Name(), func(b *testing.B) {
-					defer cpu(b)()
 					for b.Loop() {
-						found := Margin(b.Context(), problem.Margin{Data: data, Free: true, Norm: norm}, problem.Settings{})
-						if found.Note != "" {
-							b.Fatal(found.Note)
-						}
+						wantStatus(b, margin(b, data, "free", norm), result.Optimal)
 					}
 				})
 			}
@@ -108,10 +68,7 @@ func BenchmarkMargin(b *testing.B) {
 
 func BenchmarkBasisPursuit(b *testing.B) {
 	data, _ := planted(1, 500, 5000, 50)
-	defer cpu(b)()
 	for b.Loop() {
-		if found := Interpolation(b.Context(), problem.Interpolation{Data: data, Norm: norms[0]}, problem.Settings{}); found.Note != "" {
-			b.Fatal(found.Note)
-		}
+		wantStatus(b, interpolate(b, data, "none", norms[0]), result.Optimal)
 	}
 }

@@ -22,6 +22,8 @@ type program struct {
 	hopeless func(x []float64) bool
 	// boxed says that the weights are boxes. Those outside the working set are then not zero.
 	boxed bool
+	// firstBarrier and firstSlack start the central path, which is not followed if they are zero.
+	firstBarrier, firstSlack float64
 }
 
 // units are the sizes against which errors are judged. All tolerances are relative to them.
@@ -77,7 +79,7 @@ func (c constraint) rounding(a *design, x []float64, scale float64) float64 {
 func leastSum(a *design, c constraint) *program {
 	target, widest := a.targetSize(), a.widest()
 	return &program{
-		design: a,
+		design: a, firstBarrier: target / widest, firstSlack: target,
 		stairOf: func(v int) stair {
 			switch {
 			case v >= a.cols:
@@ -111,8 +113,8 @@ func leastPeak(a *design, c constraint) *program {
 		return roundoff * terms
 	}
 	return &program{
-		design: a,
-		boxed:  true,
+		design: a, boxed: true,
+		firstBarrier: ceiling / float64(4*max(a.weights, 1)), firstSlack: ceiling * target / 256,
 		stairOf: func(v int) stair {
 			switch {
 			case v >= a.cols:

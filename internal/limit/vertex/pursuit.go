@@ -34,7 +34,16 @@ func (a *design) panel(list []int) (panel, bool) {
 		a.gather(c.entries.Row(i), i, list)
 	}
 	kernel.AddAtA(c.factor, 1, c.entries)
-	return c, linalg.Cholesky(c.factor)
+	if !linalg.Cholesky(c.factor) {
+		return panel{}, false
+	}
+	// Rounding can carry the factorisation past a dependent column, which would hide a tie.
+	for k := range list {
+		if row := c.factor.Row(k)[:k+1]; !(row[k]*row[k] > 1e-10*kernel.Dot(row, row)) {
+			return panel{}, false
+		}
+	}
+	return c, true
 }
 
 // fit returns the x with the least ‖Cx − target‖₂, and its residual.
@@ -69,10 +78,7 @@ func (a *design) pursue(ctx context.Context, c constraint) (found problem.Candid
 	if a.rows < pursuitRows {
 		return found, false
 	}
-	all := make([]int, a.rows)
-	for i := range all {
-		all[i] = i
-	}
+	all := firstIntegers(a.rows)
 	x, ok := a.sparseSolution(ctx, all, c)
 	if !ok {
 		return found, false
@@ -146,49 +152,51 @@ func (a *design) refit(x []float64, c constraint) bool {
 
 // strictDual looks for prices that give each weight of x its sign as its price, and every other
 // weight a price inside (−1, 1) (Fuchs 2004). It takes the shortest such prices for the support,
-// then ties the columns that reach ±1 to a price well inside, and repeats.
+// then ties the columns that reach ±1 to a price inside, frees those that pull inwards, and repeats.
 func (a *design) strictDual(ctx context.Context, all []int, x []float64) (prices wide, ok bool) {
-	const limit, inside, maxPasses = 1 - 1e-6, 0.85, 30
+	const limit, maxPasses = 1 - 1e-6, 40
 	list, colPrices := a.support(x), make([]float64, a.cols)
-	wanted := make([]float64, a.cols)
-	for j, level := range x[:a.weights] {
-		wanted[j] = indicator(level > 0) - indicator(level < 0)
-	}
+	copy(colPrices, x[:a.weights])
 	for pass := 0; pass < maxPasses && ctx.Err() == nil; pass++ {
-		columns, ok := a.panel(list)
+		columns, ok := a.panel(slices.Clone(list))
 		if !ok {
 			break
 		}
+		// The more columns are tied, the less room is left for the others.
+		free := 1 - float64(len(list))/float64(a.rows)
+		inside := 0.999 - 0.15*free*free*free
 		costs := make([]float64, len(list))
 		for k, j := range list {
-			costs[k] = wanted[j]
+			if j < a.weights {
+				costs[k] = math.Copysign(max(inside, indicator(x[j] != 0)), colPrices[j])
+			}
 		}
 		if prices, ok = columns.lift(costs); !ok {
 			break
 		}
 		a.priceColumns(colPrices, all, prices, func(_ int, price float64) float64 { return limit - math.Abs(price) })
-		before := len(list)
-		if list = withLargest(list, colPrices, limit, 8+before/2); len(list) == before {
+		if list = withLargest(list, colPrices, limit, 8+int(free*float64(a.rows))/6); len(list) == len(costs) {
 			return prices, true
 		}
-		for _, j := range list {
-			if j < a.weights && wanted[j] == 0 {
-				wanted[j] = math.Copysign(inside, colPrices[j])
-			}
-		}
+		// The prices are −C·(CᵀC)⁻¹·costs, so this gives the multipliers of the ties.
+		linalg.Solve(columns.factor, costs)
+		list = slices.DeleteFunc(list, func(j int) bool {
+			k, tied := slices.BinarySearch(columns.list, j)
+			return tied && j < a.weights && x[j] == 0 && costs[k]*colPrices[j] > 0
+		})
 	}
 	return wide{}, false
 }
 
 // withLargest adds to a rising list up to count other indices, those at which the scores are
-// largest in size and above floor. It zeroes the scores of the old list.
+// largest in size and above floor.
 func withLargest(list []int, scores []float64, floor float64, count int) []int {
-	for _, j := range list {
-		scores[j] = 0
-	}
 	var ranks []ranked
+	rest := list
 	for j, score := range scores {
-		if math.Abs(score) > floor {
+		if len(rest) > 0 && rest[0] == j {
+			rest = rest[1:]
+		} else if math.Abs(score) > floor {
 			ranks = append(ranks, ranked{-math.Abs(score), 1, j})
 		}
 	}

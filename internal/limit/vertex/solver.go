@@ -38,11 +38,10 @@ type solver struct {
 	// farkasRows and farkas are the prices that prove errNoSolution.
 	farkasRows []int
 	farkas     wide
-	// guide, if not nil, has picked the columns of the next round.
-	guide  guide
-	picked []int
-	round  int
-	ranks  []ranked
+	// crossed says that the central path has been tried, and warm that it gave the basis.
+	crossed, warm bool
+	round         int
+	ranks         []ranked
 }
 
 func newSolver(lp *program) *solver {
@@ -70,6 +69,10 @@ func (s *solver) stair(v int) stair {
 func (s *solver) run(ctx context.Context) error {
 	accurate := s.locate()
 	for s.round = 0; s.round < maxRounds; s.round++ {
+		if !s.crossed && s.interiorPays() {
+			s.crossed, s.warm = true, s.crossOver(ctx)
+			accurate = s.locate()
+		}
 		work := s.choose()
 		switch {
 		case work.colsFeasible && accurate && s.hopeless != nil && s.hopeless(s.x):
@@ -94,7 +97,7 @@ func (s *solver) run(ctx context.Context) error {
 			continue
 		}
 		s.pinned = nil
-		if s.simplex.steps == 0 && (!s.guided() || s.pricesFeasible() && work.colsFeasible) && (s.hopeless == nil || !s.hopeless(s.x)) {
+		if s.simplex.steps == 0 && (s.hopeless == nil || !s.hopeless(s.x)) {
 			return ctx.Err() // what looked infeasible is within the rounding of the data
 		}
 	}

@@ -44,6 +44,15 @@ func (t *tableau) row(dst []float64, r int) {
 	kernel.AddRows(dst, t.right, mix)
 }
 
+// combine writes Σ c[i]·(row i) to dst.
+func (t *tableau) combine(dst, c []float64) {
+	clear(dst)
+	kernel.AddRows(dst, t.base, c)
+	mix := t.mix[:t.left.Rows]
+	kernel.MulVec(mix, t.left, c)
+	kernel.AddRows(dst, t.right, mix)
+}
+
 // takeColumn writes column q to dst, and leaves zeros in its place for exchange to fill.
 func (t *tableau) takeColumn(dst []float64, q int) {
 	for i := range dst {

@@ -98,7 +98,12 @@ func solve(ctx context.Context, a *design, c constraint, norm geometry.Norm) pro
 		return problem.Candidate{Witness: s.witness(c), Note: err.Error()}
 	}
 	var found problem.Candidate
-	found.Weights, found.Intercept = a.predictor(s.point())
+	if x := s.point(); x.hi != nil {
+		found.Weights, found.Intercept = a.predictor(x.hi)
+		if !c.equal {
+			found.WeightsLow = x.lo[:a.weights]
+		}
+	}
 	found.Support, found.Dual, found.DualLow = s.multipliers(s.active, s.rowPrices, c)
 	if err != nil {
 		found.Note = err.Error()
@@ -110,7 +115,7 @@ func solve(ctx context.Context, a *design, c constraint, norm geometry.Norm) pro
 
 // point returns the weights and intercepts of the vertex, or nil if it has none. A basic weight
 // that is negligibly far from a corner of its stair is put on it.
-func (s *solver) point() []float64 {
+func (s *solver) point() wide {
 	x := slices.Clone(s.x[:s.weights+s.intercepts])
 	low := slices.Clone(s.xLow)
 	for _, j := range s.basic {
@@ -120,24 +125,21 @@ func (s *solver) point() []float64 {
 		}
 	}
 	if !s.boxed {
-		return x
+		return wide{x, low}
 	}
 	gamma, gammaLow := s.x[s.cols-1], s.xLow[s.cols-1]
 	if !(gamma > 0) {
-		return nil
+		return wide{}
 	}
 	for j, level := range x {
 		quotient := level / gamma
-		x[j] = quotient + (math.FMA(-quotient, gamma, level)+low[j]-quotient*gammaLow)/gamma
+		x[j], low[j] = twoSum(quotient, (math.FMA(-quotient, gamma, level)+low[j]-quotient*gammaLow)/gamma)
 	}
-	return x
+	return wide{x, low}
 }
 
 // predictor takes the levels of the columns apart, and undoes the centring.
 func (a *design) predictor(x []float64) (weights, intercept []float64) {
-	if x == nil {
-		return nil, nil
-	}
 	weights = x[:a.weights:a.weights]
 	if a.intercepts == 0 {
 		return weights, nil

@@ -10,11 +10,11 @@ const (
 	spare = 96
 	// smallTableau is the number of entries that fit in cache; a programme within it is taken whole.
 	smallTableau = 1 << 15
-	// guidedColumns is the number of boxed columns up to which a round takes them all.
-	guidedColumns = 1024
+	// boxedColumns is the least number of boxed columns that a round takes.
+	boxedColumns = 1024
+	// largeTableau is the number of entries up to which a round far from the optimum takes them all.
+	largeTableau = 1 << 25
 )
-
-var RowF, ColF, BoxF = 1.0, 1.0, 4.0
 
 // A workingSet is the rows and columns of one round, both rising.
 type workingSet struct {
@@ -25,34 +25,24 @@ type workingSet struct {
 
 // allowance returns how many variables a round may add to the basis. It grows with the rounds, so
 // variables cannot keep leaving and coming back.
-func (s *solver) allowance(least int, perBasic float64) int {
-	return int((1 + float64(s.round*s.round)/900) * (float64(least) + perBasic*float64(len(s.basic))))
-}
-
-// guided reports whether the columns are too many to take them all, and are picked by a guide.
-func (s *solver) guided() bool { return s.hopeless != nil && s.weights > guidedColumns }
-
-func (s *solver) guidedColumns() int {
-	return s.allowance(max(guidedColumns/2, s.weights/int(40/BoxF)), 1)
+func (s *solver) allowance(least int) int {
+	return int((1 + float64(s.round*s.round)/900) * float64(least+len(s.basic)))
 }
 
 // choose returns the basis, the pinned variables, and the others that have the least room.
 func (s *solver) choose() (work workingSet) {
-	extraRows := max(s.allowance(spare, RowF), smallTableau/(s.cols+1))
-	if s.guided() && s.rows <= guidedColumns {
-		extraRows = s.rows // the first guide rests on all rows
-	}
+	extraRows := max(s.allowance(spare), smallTableau/(s.cols+1))
 	height := min(s.rows, len(s.basic)+extraRows) + 1
-	extraCols := max(s.allowance(2*spare, ColF), smallTableau/height)
+	extraCols := max(s.allowance(2*spare), smallTableau/height)
 	if s.boxed {
-		extraCols = max(extraCols, guidedColumns)
+		extraCols = max(extraCols, boxedColumns)
+	}
+	if s.boxed && !s.warm {
+		extraCols = max(extraCols, largeTableau/height)
 	}
 
 	work.rows, work.rowsFeasible = s.tightest(s.cols, s.cols+s.rows, extraRows)
 	work.cols, work.colsFeasible = s.tightest(0, s.cols, extraCols)
-	if s.guided() {
-		work.cols = s.picked
-	}
 	for j := s.weights; j < s.cols; j++ {
 		work.cols = append(work.cols, j)
 	}

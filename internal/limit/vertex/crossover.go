@@ -1,0 +1,199 @@
+package vertex
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/internal/kernel"
+)
+
+// maxInteriorRows bounds the order of the matrix that each Newton step factorises.
+const maxInteriorRows = 6000
+
+// interiorPays reports whether Newton steps on all rows should be quicker than further pivots,
+// which cost about the cube of the basis. In L∞ no weight is zero, so pivots also read every column.
+func (s *solver) interiorPays() bool {
+	switch {
+	case s.firstBarrier == 0 || s.rows > maxInteriorRows:
+		return false
+	case s.boxed && s.weights > max(boxedColumns, s.rows):
+		return true
+	}
+	basis, rows := float64(len(s.basic)), float64(s.rows)
+	if !s.signed {
+		basis = min(rows, float64(s.cols))
+	}
+	perRow := float64(s.X.Store.Stored()) / float64(len(s.Y)) * float64(s.Outputs)
+	return basis > 2*spare && 12*basis*basis*basis > rows*rows*(rows/8+perRow)
+}
+
+// crossOver moves to a vertex at the end of the central path, and reports whether it did. A
+// variable's slope grows without bound there if it can be basic, and falls to zero if not. So the
+// basis is built in order of slope. Where ties leave more rising slopes than the basis has places,
+// the rest are pushed to a bound (Megiddo 1991).
+func (s *solver) crossOver(ctx context.Context) bool {
+	m := newInterior(s.program)
+	if !m.run(ctx) {
+		return false
+	}
+	f := newFrame(m)
+	pushed := 0
+	for _, v := range m.bySlope() {
+		if ctx.Err() != nil {
+			return false
+		}
+		if rising := m.slope[v] > m.lastSlope[v]; f.vacant > 0 || rising {
+			if f.express(v); !f.admit(v) && rising {
+				f.push(v)
+				pushed++
+			}
+		}
+	}
+	Trace("cross", pushed, f.vacant, 0, 0)
+	if f.vacant > 0 {
+		return false
+	}
+	s.adopt(ctx, m, f.members)
+	return true
+}
+
+// bySlope lists the variables by falling slope, in the units of the rows.
+func (m *interior) bySlope() []int {
+	keys := slices.Clone(m.slope)
+	for j, size := range m.size {
+		keys[j] *= size * size
+	}
+	order := firstIntegers(len(keys))
+	slices.SortFunc(order, func(u, v int) int { return cmp.Or(cmp.Compare(keys[v], keys[u]), u-v) })
+	return order
+}
+
+// adopt makes the listed variables basic, and puts the others on their nearest pieces.
+func (s *solver) adopt(ctx context.Context, m *interior, members []int) {
+	basic := make([]bool, len(m.stairs))
+	for _, v := range members {
+		basic[v] = true
+	}
+	var rowList, colList []int
+	for v, stair := range m.stairs {
+		if s.pieces[v], stair.piece = 0, 0; basic[v] == stair.kink {
+			s.pieces[v] = stair.beside(m.x[v])
+		}
+		if v < s.cols && basic[v] {
+			colList = append(colList, v)
+		} else if v >= s.cols && !basic[v] {
+			rowList = append(rowList, v-s.cols)
+		}
+	}
+	s.load(ctx, rowList, colList)
+	s.unload()
+}
+
+// A frame is a basis of the columns of [A −I], each scaled to a largest entry of 1. It starts from
+// unit vectors that stand for no variable. Row i of its tableau holds the coordinates of the i-th
+// unit vector, and a spare last row serves the exchanges.
+type frame struct {
+	*interior
+	inverse tableau
+	members []int // −1 in a vacant place
+	vacant  int
+	// coordinates are those of the variable last expressed.
+	coordinates, vector []float64
+}
+
+func newFrame(m *interior) *frame {
+	f := &frame{
+		interior: m, members: slices.Repeat([]int{-1}, m.rows), vacant: m.rows,
+		coordinates: make([]float64, m.rows), vector: make([]float64, m.rows+1),
+	}
+	f.inverse.reset(m.rows+1, m.rows)
+	for i := range m.rows {
+		f.inverse.base.Row(i)[i] = 1
+	}
+	return f
+}
+
+func (f *frame) scale(v int) float64 {
+	if v < f.cols && f.size[v] > 0 {
+		return f.size[v]
+	}
+	return 1
+}
+
+// express finds the coordinates of variable v.
+func (f *frame) express(v int) {
+	clear(f.vector)
+	if v < f.cols {
+		f.gram.column(f.vector[:f.rows], v)
+		kernel.Scale(1/f.scale(v), f.vector)
+	} else {
+		f.vector[v-f.cols] = -1
+	}
+	f.inverse.combine(f.coordinates, f.vector)
+}
+
+// admit gives v a vacant place, unless it depends on the members.
+func (f *frame) admit(v int) bool {
+	place, size := -1, frameSmallestPivot*largest(f.coordinates)
+	for k, c := range f.coordinates {
+		if f.members[k] < 0 && math.Abs(c) > size {
+			place, size = k, math.Abs(c)
+		}
+	}
+	if place >= 0 {
+		f.replace(place, v)
+		f.vacant--
+	}
+	return place >= 0
+}
+
+const frameSmallestPivot = 1e-7
+
+func (f *frame) replace(place, v int) {
+	f.inverse.exchange(f.rows, place, f.coordinates, f.vector)
+	f.members[place] = v
+}
+
+// push moves the level of v towards its nearest bound, and those of the members so that the rows
+// still hold. If a member reaches a bound first, v takes its place.
+func (f *frame) push(v int) {
+	low, high := f.levelRange(v)
+	move := low - f.x[v]
+	if high-f.x[v] < -move {
+		move = high - f.x[v]
+	}
+	if math.IsInf(move, 0) {
+		return
+	}
+	move *= f.scale(v)
+	share, place, smallest := 1.0, -1, frameSmallestPivot*largest(f.coordinates)
+	for k, u := range f.members {
+		if u < 0 || math.Abs(f.coordinates[k]) <= smallest {
+			continue
+		}
+		change := -move * f.coordinates[k] / f.scale(u)
+		low, high := f.levelRange(u)
+		if reach := max((low-f.x[u])/change, (high-f.x[u])/change); reach < share {
+			share, place = max(reach, 0), k
+		}
+	}
+	for k, u := range f.members {
+		if u >= 0 {
+			f.x[u] -= share * move * f.coordinates[k] / f.scale(u)
+		}
+	}
+	if f.x[v] += share * move / f.scale(v); place >= 0 {
+		f.replace(place, v)
+	}
+}
+
+// levelRange returns the levels that variable v can take at its price.
+func (m *interior) levelRange(v int) (low, high float64) {
+	stair := m.stairs[v]
+	if stair.piece = 0; stair.kink {
+		stair.piece = stair.beside(m.p[v])
+	}
+	return stair.span()
+}
