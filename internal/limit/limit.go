@@ -10,6 +10,7 @@ import (
 	"github.com/tacit/tacit/internal/certify"
 	"github.com/tacit/tacit/internal/limit/euclid"
 	"github.com/tacit/tacit/internal/limit/leastsq"
+	"github.com/tacit/tacit/internal/limit/matrix"
 	"github.com/tacit/tacit/internal/limit/smooth"
 	"github.com/tacit/tacit/internal/limit/vertex"
 	"github.com/tacit/tacit/internal/problem"
@@ -27,6 +28,8 @@ func methodFor(norm geometry.Norm) method {
 	switch norm := norm.(type) {
 	case geometry.Weighted:
 		return method{euclid.Margin, smooth.Interpolation}
+	case geometry.Nuclear, geometry.Spectral:
+		return method{matrix.Margin, matrix.Interpolation}
 	case geometry.Lp:
 		if norm == 2 {
 			return method{euclid.Margin, leastsq.Interpolation}
