@@ -54,12 +54,14 @@ func (c cone) solve(ctx context.Context, noise float64, s problem.Settings) ([]f
 		return nil, candidate
 	}
 	t := slices.Clone(candidate.Weights)
+	margins := make([]float64, c.z.Rows)
+	kernel.MulVec(margins, c.z, t)
+	plain := (noise + float64(len(t))*wholeRounding) * geometry.Lp(1).Value(t) // no entry exceeds 1
 	for i := range c.z.Rows {
-		row, size := c.z.Row(i), 0.0
-		for j, v := range row {
-			size += math.Abs(v * t[j])
+		if margins[i] > plain {
+			continue
 		}
-		if high, low := kernel.DotExact(row, t); !(high+low > noise*size) {
+		if margin, size := product(c.z.Row(i), t); !(margin > noise*size) {
 			return nil, candidate
 		}
 	}
@@ -84,4 +86,13 @@ func conflict(candidate problem.Candidate) (list []int) {
 		}
 	}
 	return list
+}
+
+// product returns ⟨x, y⟩, rounded once, and the sum of the sizes of its terms.
+func product(x, y []float64) (value, size float64) {
+	for j, v := range x {
+		size += math.Abs(v * y[j])
+	}
+	high, low := kernel.DotExact(x, y)
+	return high + low, size
 }

@@ -26,7 +26,9 @@ type fit struct {
 	// margins, slopes (−∂L/∂m) and roots (the square roots of the curvatures) have an entry per row.
 	margins, slopes, roots []float64
 	basis                  []problem.Form
-	converged              bool
+	// factor is the Cholesky factor of the Hessian in the basis, from before the last step.
+	factor    kernel.Matrix
+	converged bool
 }
 
 // newton is Newton's method with a line search. It keeps the margins and the weights themselves, so
@@ -36,8 +38,8 @@ type newton struct {
 	objective
 	fit
 	list []int
-	// z holds the listed rows in the basis, and factor the Cholesky factor of the Hessian there.
-	z, factor kernel.Matrix
+	// z holds the listed rows in the basis.
+	z kernel.Matrix
 }
 
 func (t table) newNewton(o objective, list []int, basis []problem.Form) *newton {
@@ -56,19 +58,20 @@ func (t table) minimise(ctx context.Context, o objective, list []int, basis []pr
 	f.converged = len(basis) == 0
 	change := make([]float64, len(list))
 	for step := 0; step < steps && !f.converged && ctx.Err() == nil && f.factorise(ctx); step++ {
-		direction := f.direction(change, f.slopes)
+		direction := f.direction(change)
 		f.converged = f.movement(change) <= settled
-		f.advance(f.search(change), direction, change)
+		f.advance(f.search(change, f.differentiate), direction, change)
 	}
 	return f.fit
 }
 
-// direction returns H⁻¹Σ pull[k]·zₖ, and writes its effect on the margins to change.
-func (f *newton) direction(change, pull []float64) []float64 {
-	direction := make([]float64, f.z.Cols)
-	kernel.AddRows(direction, f.z, pull)
-	linalg.Solve(f.factor, direction)
-	kernel.MulVec(change, f.z, direction)
+// direction returns the step H⁻¹Σ slope·z of the weights, and writes that of the margins to change.
+func (f *newton) direction(change []float64) []float64 {
+	step, direction := make([]float64, f.z.Cols), make([]float64, f.Cols)
+	kernel.AddRows(step, f.z, f.slopes)
+	linalg.Solve(f.factor, step)
+	kernel.MulVec(change, f.z, step)
+	addForms(direction, f.basis, step)
 	return direction
 }
 
@@ -82,8 +85,7 @@ func (f *newton) movement(change []float64) (most float64) {
 
 func (f *newton) advance(length float64, direction, change []float64) {
 	kernel.Axpy(length, change, f.margins)
-	kernel.Scale(length, direction)
-	addForms(f.weights, f.basis, direction)
+	kernel.Axpy(length, direction, f.weights)
 }
 
 // examples yields, for each example, the range of its rows in the list.
@@ -191,9 +193,10 @@ func (f *newton) hessian() kernel.Matrix {
 	return h
 }
 
-// search returns a step length at which the loss along change is nearly flat, and leaves the slopes
-// there. It reads slopes only, which keep their digits where the loss has none left to lose.
-func (f *newton) search(change []float64) float64 {
+// search returns a step length at which the objective along change is nearly flat. descend sets the
+// slopes at the margins that it is given, and is last called for that length. The search reads
+// slopes only, which keep their digits where the objective has none left to lose.
+func (f *newton) search(change []float64, descend func(margins []float64)) float64 {
 	const trials, flat = 80, 0.2
 	descent := kernel.Dot(f.slopes, change)
 	short, long, length := 0.0, math.Inf(1), 1.0
@@ -201,7 +204,7 @@ func (f *newton) search(change []float64) float64 {
 	for trial := 0; ; trial++ {
 		copy(margins, f.margins)
 		kernel.Axpy(length, change, margins)
-		f.differentiate(margins)
+		descend(margins)
 		left := kernel.Dot(f.slopes, change)
 		switch {
 		case f.converged || !(descent > 0) || math.Abs(left) <= flat*descent || trial == trials:

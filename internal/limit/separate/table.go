@@ -120,6 +120,32 @@ func (t table) axes(columns, list []int) []problem.Form {
 	return forms
 }
 
+// pick returns a copy of the listed columns.
+func (t table) pick(columns []int) table {
+	picked := table{kernel.NewMatrix(t.Rows, len(columns)), t.rivals, make([]float64, len(columns))}
+	for k, j := range columns {
+		picked.rounding[k] = t.rounding[j]
+	}
+	for i := range t.Rows {
+		from, to := t.Row(i), picked.Row(i)
+		for k, j := range columns {
+			to[k] = from[j]
+		}
+	}
+	return picked
+}
+
+// coefficients returns a row for each column, with its coefficient in each form.
+func (t table) coefficients(forms []problem.Form) kernel.Matrix {
+	terms := kernel.NewMatrix(t.Cols, len(forms))
+	for k, f := range forms {
+		for l, j := range f.Index {
+			terms.Row(j)[k] = f.Value[l]
+		}
+	}
+	return terms
+}
+
 // addForms adds Σ c[k]·forms[k] to w.
 func addForms(w []float64, forms []problem.Form, c []float64) {
 	for k, f := range forms {

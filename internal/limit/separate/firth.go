@@ -1,0 +1,64 @@
+package separate
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
+	"github.com/tacit/tacit/internal/problem"
+)
+
+// firth maximises the logistic log-likelihood plus ½ ln det I, where I is the Fisher information
+// (Firth 1993). The maximum is finite whenever the columns are independent (Kosmidis and Firth 2021).
+//
+// Fisher scoring alone is slow where rows have high leverage, as they do under separation, so its
+// steps are made conjugate (Polak and Ribière).
+func (t table) firth(ctx context.Context, o objective, basis []problem.Form) fit {
+	const steps, settled = 1000, 1e-9
+	f := t.newNewton(o, upTo(t.Rows), basis)
+	descend := func(margins []float64) { f.penalise(ctx, margins) }
+	descend(f.margins)
+	scoring, change, direction := make([]float64, t.Rows), make([]float64, t.Rows), make([]float64, t.Cols)
+	before, descent := make([]float64, t.Rows), math.Inf(1)
+	for step := 0; step < steps && !f.converged && ctx.Err() == nil && !math.IsNaN(f.slopes[0]); step++ {
+		plain := f.direction(scoring)
+		f.converged = f.movement(scoring) <= settled
+		now := kernel.Dot(f.slopes, scoring)
+		keep := max(0, (now-kernel.Dot(before, scoring))/descent)
+		if f.converged || !(now+keep*kernel.Dot(f.slopes, change) > now/2) {
+			keep = 0
+		}
+		kernel.Scale(keep, change)
+		kernel.Axpy(1, scoring, change)
+		kernel.Scale(keep, direction)
+		kernel.Axpy(1, plain, direction)
+		before, descent = slices.Clone(f.slopes), now
+		f.advance(f.search(change, descend), direction, change)
+	}
+	return f.fit
+}
+
+// penalise sets the slopes of the penalised likelihood: each row's gains −h·tanh(m/2)/2, for its
+// leverage h and margin m. They are NaN where the information is singular.
+func (f *newton) penalise(ctx context.Context, margins []float64) {
+	const blockRows = 512
+	f.differentiate(margins)
+	if ctx.Err() != nil || !f.factorise(ctx) {
+		f.slopes[0] = math.NaN()
+		return
+	}
+	f.pool.Each((f.z.Rows+blockRows-1)/blockRows, func(task int) {
+		first := task * blockRows
+		block := kernel.NewMatrix(min(blockRows, f.z.Rows-first), f.z.Cols)
+		for k := range block.Rows {
+			kernel.Axpy(f.roots[first+k], f.z.Row(first+k), block.Row(k))
+		}
+		linalg.SolveLowerRows(f.factor, block)
+		for k := range block.Rows {
+			leverage := kernel.Dot(block.Row(k), block.Row(k))
+			f.slopes[first+k] -= leverage * math.Tanh(margins[first+k]/2) / 2
+		}
+	})
+}

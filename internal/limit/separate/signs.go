@@ -1,0 +1,85 @@
+package separate
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tacit/tacit/internal/certify"
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/problem"
+	"github.com/tacit/tacit/result"
+)
+
+// tie is the share of its terms below which a margin is rounding.
+const tie = 2 * wholeRounding
+
+// signs finds which signs a coefficient takes among the rules that separate all the separated rows.
+// Those rules are the combinations t of the relations that lie in an open cone, and a coefficient is
+// a linear function of t. So each question is one more row of the cone.
+type signs struct {
+	// cone has the separated rows, and last the question.
+	cone
+	// terms has, for each column, its coefficient in each relation.
+	terms kernel.Matrix
+	// taken has the signs that some rule is known to give each coefficient: first +, then −.
+	taken [2][]bool
+}
+
+func (t table) newSigns(s problem.Split) *signs {
+	list := where(s.Overlap, false)
+	g := &signs{
+		cone:  newCone(t.values(s.Relations, append(list, list[0]), 1)),
+		terms: t.coefficients(s.Relations),
+		taken: [2][]bool{make([]bool, t.Cols), make([]bool, t.Cols)},
+	}
+	if s.Direction != nil {
+		g.note(s.Direction)
+	}
+	return g
+}
+
+// note records the signs that a separating rule gives.
+func (g *signs) note(t []float64) {
+	for j := range g.terms.Rows {
+		if value, size := product(g.terms.Row(j), t); math.Abs(value) > tie*size {
+			g.taken[0][j] = g.taken[0][j] || value > 0
+			g.taken[1][j] = g.taken[1][j] || value < 0
+		}
+	}
+}
+
+// fate returns what becomes of coefficient j, and whether that is proved.
+func (g *signs) fate(ctx context.Context, j int, s problem.Settings) (result.Fate, bool) {
+	if largest(g.terms.Row(j)) == 0 {
+		return result.Finite, true
+	}
+	for side, other := range []result.Fate{result.MinusInfinity, result.PlusInfinity} {
+		if g.taken[side][j] {
+			continue
+		}
+		question := g.z.Row(g.z.Rows - 1)
+		copy(question, g.terms.Row(j))
+		kernel.Scale(float64(1-2*side), question)
+		g.fit(question)
+		t, candidate := g.solve(ctx, tie, s)
+		if t == nil {
+			return other, g.empty(candidate, s)
+		}
+		g.note(t)
+	}
+	return result.Undetermined, true
+}
+
+// empty reports whether the candidate proves that no rule lies in the cone. If the solver found a
+// margin that is only rounding, its multipliers are the witness.
+func (c cone) empty(candidate problem.Candidate, s problem.Settings) bool {
+	witness := candidate.Witness
+	if witness == nil {
+		witness = &result.Witness{Rows: candidate.Support, Weights: slices.Clone(candidate.Dual)}
+		kernel.Scale(1/floats.Sum(witness.Weights), witness.Weights)
+	}
+	return certify.Margin(marginProblem(c.z), problem.Candidate{Witness: witness}, s).Status == result.Infeasible
+}

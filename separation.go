@@ -1,0 +1,141 @@
+package tacit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tacit/tacit/dataset"
+	"github.com/tacit/tacit/internal/limit/separate"
+	"github.com/tacit/tacit/result"
+)
+
+// SeparationOptions describes the regression that [Separation] examines. The zero value asks for an
+// intercept and no bias-reduced estimates.
+type SeparationOptions struct {
+	// Intercept is free by default. No norm is involved, so a penalised one is the same.
+	Intercept Intercept
+	// Firth also asks for the estimates of Firth 1993, which are always finite.
+	Firth bool
+	// Threads is the number of threads, or 0 for all cores. It never changes the result.
+	Threads int
+}
+
+// Separation says whether the logistic regression of two classes has a maximum likelihood estimate.
+// A row is separated if some rule gives it a positive margin yᵢ(⟨xᵢ, w⟩ + b) and gives no row a
+// negative one. The estimate exists exactly if no row is (Albert and Anderson 1984). A row with a
+// count stands for that many equal rows.
+//
+// An error means bad input or an ended context.
+func Separation(ctx context.Context, data *dataset.Dataset, o SeparationOptions) (*result.Separation, error) {
+	start := time.Now()
+	s, err := newSolver(data, 0, o.Threads, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	intercept, err := o.Intercept.or(FreeIntercept)
+	switch {
+	case err != nil:
+		return nil, err
+	case data.Classes == nil:
+		return nil, errors.New("separation needs two classes, not a target to regress on; name the outcome with --label, and use --task classify")
+	case len(data.Classes) > 2:
+		return nil, fmt.Errorf("separation needs two classes, but the outcome has %d; choose two with --classes A,B, or another column with --label", len(data.Classes))
+	}
+	regression := separate.Regression{Data: s.problemData(NoIntercept), Counts: data.Counts, Firth: o.Firth}
+	regression.X.Ones = intercept != NoIntercept
+	verdict, err := separate.Diagnose(ctx, regression, s.settings)
+	if errors.Is(err, separate.ErrTooLarge) {
+		return nil, fmt.Errorf("%w; use fewer columns, or test for complete separation with tacit limit --intercept free", err)
+	}
+	if verdict == nil {
+		return nil, err
+	}
+	nameCoefficients(verdict.Coefficients, data, regression.X.Ones)
+	verdict.PureLevels = s.pureLevels(verdict.Separated)
+	verdict.Seconds = time.Since(start).Seconds()
+	return verdict, err
+}
+
+// nameCoefficients gives each a different name, even if a column is called "intercept".
+func nameCoefficients(coefficients []result.Coefficient, data *dataset.Dataset, intercept bool) {
+	taken := map[string]bool{"intercept": intercept}
+	if intercept {
+		coefficients[0].Name, coefficients = "intercept", coefficients[1:]
+	}
+	for j := range coefficients {
+		name := data.ColumnName(j)
+		for taken[name] {
+			name += fmt.Sprintf(" (column %d)", j+1)
+		}
+		coefficients[j].Name, taken[name] = name, true
+	}
+}
+
+// pureLevels finds the levels that have one class only, and whose rows are all separated.
+func (s *solver) pureLevels(separated []int) (pure []result.PureLevel) {
+	if len(separated) == 0 {
+		return nil
+	}
+	// A tally counts the rows of a level: the separated ones of each class, and then the others.
+	type tally [3]int
+	n, width := s.x.Dims()
+	var all tally
+	positive, binary := make([]tally, width), slices.Repeat([]bool{true}, width)
+	for i := range n {
+		kind := 2
+		if _, found := slices.BinarySearch(separated, i); found {
+			kind = s.data.Class(i)
+		}
+		all[kind]++
+		s.x.Each(i, func(j int, v float64) {
+			if binary[j] = binary[j] && (v == 0 || v == 1); v > 0 {
+				positive[j][kind]++
+			}
+		})
+	}
+	for _, f := range factorsOf(s.data, binary) {
+		levels := append([]tally{all}, positive[f.first:f.first+len(f.levels)-1]...)
+		for _, level := range levels[1:] {
+			for kind, count := range level {
+				levels[0][kind] -= count
+			}
+		}
+		for k, level := range levels {
+			for class, name := range s.data.Classes {
+				if level[class] > 0 && level[1-class]+level[2] == 0 {
+					pure = append(pure, result.PureLevel{Column: f.name, Level: f.levels[k], Class: name, Rows: level[class]})
+				}
+			}
+		}
+	}
+	return pure
+}
+
+// factor is a category. Each of its levels but the first has a column, from first on.
+type factor struct {
+	name   string
+	levels []string
+	first  int
+}
+
+// factorsOf lists the dummy-coded columns of the file, and the other columns that are marked binary.
+func factorsOf(data *dataset.Dataset, binary []bool) (factors []factor) {
+	for j, source := 0, 0; j < len(binary); source++ {
+		f := factor{data.ColumnName(j), []string{"0", "1"}, j}
+		coded := data.Coding != nil && source < len(data.Coding.Columns) && len(data.Coding.Columns[source].Levels) > 0
+		if coded {
+			column := data.Coding.Columns[source]
+			f.name, f.levels = cmp.Or(column.Name, fmt.Sprint("column ", column.Position+1)), column.Levels
+		}
+		if coded || binary[j] {
+			factors = append(factors, f)
+		}
+		j += len(f.levels) - 1
+	}
+	return factors
+}
