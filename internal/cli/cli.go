@@ -20,6 +20,7 @@ import (
 // commands lists the commands in the order that the help shows them.
 var commands = []func(*app) *cobra.Command{
 	limitCommand,
+	separationCommand,
 }
 
 // exitCode is an error that has been reported already, and only sets the exit status.
