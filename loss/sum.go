@@ -69,7 +69,10 @@ func logSumExp(scores, y []float64, smallest float64) float64 {
 
 // normalExp returns exp(x), or 0 where that is subnormal.
 func normalExp(x float64) float64 {
-	if x < -708 {
+	switch {
+	case x == 0: // the usual shift, once for every block of rows
+		return 1
+	case x < -708:
 		return 0
 	}
 	return math.Exp(x)

@@ -111,7 +111,7 @@ func TestUnevenWidthsMakeAPotential(t *testing.T) {
 	potential.Gradient(z, from)
 	potential.Invert(back, z)
 	potential.(geometry.Separable).Curvature(curvature, w)
-	got := []float64{back[0], back[1], curvature[0], curvature[1], potential.(interface{ Divergence(w, from []float64) float64 }).Divergence(w, from)}
+	got := []float64{back[0], back[1], curvature[0], curvature[1], geometry.Divergence(potential, w, from)}
 	want := []float64{0.5, 1, 1 / math.Sqrt(10), 1 / math.Sqrt(20), potential.Value(w) - potential.Value(from) - 2.5*z[0] + 3*z[1]}
 	if !floats.EqualApprox(got, want, 1e-14) {
 		t.Errorf("got %v, want %v", got, want)

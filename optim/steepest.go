@@ -78,7 +78,7 @@ func (s Steepest) check(params int) error {
 		return errors.New("steepest descent needs a norm; give one, as in --norm 3")
 	case geometry.Lp:
 		if !(norm >= 1) {
-			return fmt.Errorf("L%s is not a norm; give a --norm of at least 1", norm.Name())
+			return fmt.Errorf("--norm is %s; give a number of at least 1, or inf", norm.Name())
 		}
 	case geometry.Weighted:
 		measured = len(norm)

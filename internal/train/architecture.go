@@ -88,7 +88,7 @@ func (a architecture) cut(x rows.Matrix, n int) (block, tasks int) {
 	block = productRows
 	switch {
 	case isSparse(x):
-		reuse /= productGain // a scattered entry costs several neighbouring ones
+		reuse = 2 // a scattered entry costs many neighbouring ones
 	case !a.vector():
 		least, reuse = least*productGain, productRows/4
 	case work > cacheEntries:

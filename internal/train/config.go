@@ -86,6 +86,8 @@ func StepCost(c Config) float64 {
 	}
 	rate := inCache
 	switch {
+	case isSparse(x) && a.trainedSize() > 4*cacheEntries:
+		rate = 4 * apart
 	case isSparse(x):
 		rate = apart
 	case !a.vector() && n >= 8:
