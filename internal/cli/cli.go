@@ -20,6 +20,8 @@ import (
 // commands lists the commands in the order that the help shows them.
 var commands = []func(*app) *cobra.Command{
 	limitCommand,
+	predictCommand,
+	auditCommand,
 	separationCommand,
 }
 

@@ -38,9 +38,11 @@ func (s *sheet) problem(d *dataset.Dataset, l *result.Limit, intercept tacit.Int
 	if d.Classes == nil {
 		goal = "exact fit of least " + measureOf(l)
 	}
-	s.line("Problem", "%s, %s", goal, map[tacit.Intercept]string{
-		tacit.NoIntercept: "no intercept", tacit.FreeIntercept: "free intercept", tacit.PenalizedIntercept: "intercept inside the norm",
-	}[intercept])
+	s.line("Problem", "%s, %s", goal, interceptWords[intercept])
+}
+
+var interceptWords = map[tacit.Intercept]string{
+	tacit.NoIntercept: "no intercept", tacit.FreeIntercept: "free intercept", tacit.PenalizedIntercept: "intercept inside the norm",
 }
 
 // measureOf names what a limit's Norm field measures.

@@ -14,6 +14,7 @@ import (
 
 func limitCommand(a *app) *cobra.Command {
 	var f flags.Limit
+	var model string
 	c := &cobra.Command{
 		Use:   "limit FILE",
 		Short: "Solve and certify the limit alone",
@@ -21,15 +22,16 @@ func limitCommand(a *app) *cobra.Command {
 			"the answer with a duality certificate. If there is no solution, it names the rows that conflict and exits 3.",
 		Example: "  tacit limit data.csv --intercept free\n  tacit limit x.npy --labels y.npy --norm 1 --json",
 		Args:    arguments(1, 1),
-		RunE:    func(c *cobra.Command, args []string) error { return a.limit(c.Context(), &f, args[0]) },
+		RunE:    func(c *cobra.Command, args []string) error { return a.limit(c.Context(), &f, args[0], model) },
 	}
+	c.Flags().StringVar(&model, "save", "", "store the limit in the file `MODEL`, for tacit predict")
 	f.Bind(c.Flags())
 	return c
 }
 
-func (a *app) limit(ctx context.Context, f *flags.Limit, path string) error {
+func (a *app) limit(ctx context.Context, f *flags.Limit, path, model string) error {
 	o, err := f.Parse()
-	if err != nil {
+	if err := cmp.Or(err, checkSave(model, path, f.Labels)); err != nil {
 		return err
 	}
 	data, readSeconds, err := a.read(ctx, &f.Data, path)
@@ -47,6 +49,9 @@ func (a *app) limit(ctx context.Context, f *flags.Limit, path string) error {
 	if l == nil {
 		return err
 	}
+	if model != "" && err == nil {
+		err = a.save(model, data, l, cmp.Or(f.Intercept, tacit.NoIntercept))
+	}
 	object := struct {
 		record.Header
 		*record.Limit
@@ -59,7 +64,7 @@ func (a *app) limit(ctx context.Context, f *flags.Limit, path string) error {
 		s.problem(data, l, f.Intercept)
 		s.limit("Limit", data, l)
 		s.weights(data, l.Predictor, shownWeights)
-	}), limitExit(l))
+	}), err, limitExit(l))
 }
 
 // limitExit returns the exit code of a limit, or nil for an optimal one.

@@ -1,0 +1,12 @@
+package result
+
+// Scores is what a linear rule says of some rows.
+type Scores struct {
+	// Outputs is the number of scores that a row has.
+	Outputs int
+	// Values holds ⟨x, w⟩ + b, row by row. For regression these are the predictions.
+	Values []float64
+	// Class holds each row's predicted class, as an index into the data's classes: the one with the
+	// largest score or, of two, the second if the score is positive. It is nil for regression.
+	Class []int
+}
