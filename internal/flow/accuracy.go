@@ -18,6 +18,8 @@ type accuracy struct {
 	// floor is the least scale of w, for a start at the origin. peak is each zⱼ's largest size.
 	floor float64
 	peak  []float64
+	// effect is the size of the sums that make up the margins.
+	effect float64
 	// strictness holds the inverse of the error allowed in each entry.
 	strictness, scratch []float64
 }
@@ -30,7 +32,7 @@ type accuracy struct {
 // however wrong the steps are. An error that zⱼ hardly feels is then forgiven: for a power above
 // 2, wⱼ crosses 0 with infinite slope, and no step is short enough to follow it.
 func (a *accuracy) set(m *mirror) {
-	const forgiven = 0.02
+	const forgiven = 0.3
 	size := len(m.w)
 	for j, z := range m.z {
 		if z = math.Abs(z); z > a.peak[j] {
@@ -38,8 +40,8 @@ func (a *accuracy) set(m *mirror) {
 		}
 	}
 	perWeight := 1 / max(length(m.w), a.floor)
-	perEffect := 1 / max(length(floats.MulTo(a.scratch[:size], m.w, a.columns)), a.floor*largest(a.columns))
-	perDual := 1 / length(a.peak)
+	a.effect = max(length(floats.MulTo(a.scratch[:size], m.w, a.columns)), a.floor*largest(a.columns))
+	perEffect, perDual := 1/a.effect, 1/length(a.peak)
 	for j, w := range m.w {
 		onZ, onW := 0.0, max(perWeight, a.columns[j]*perEffect)
 		if m.steep(j) {
@@ -54,6 +56,27 @@ func (a *accuracy) set(m *mirror) {
 // Size measures a change to (z, w) in units of the error allowed.
 func (a *accuracy) Size(change []float64) float64 {
 	return length(floats.MulTo(a.scratch, a.strictness, change))
+}
+
+// read returns the weights of a state that is only near the mirror's graph, as one between two steps
+// is. Each comes from z where that is known the better, unless that would blur large margins, which
+// only w keeps to their last digits. They are valid until Size is next called.
+func (a *accuracy) read(m *mirror, state []float64) []float64 {
+	const blur = 1e-4
+	size := len(m.w)
+	w := a.scratch[:size]
+	copy(w, state[size:])
+	if m.full != nil {
+		return w
+	}
+	m.potential.Invert(w, state[:size])
+	for j, byW := range m.byW {
+		blurs := a.effect*tolerance > blur && math.Abs(w[j]-state[size+j])*a.columns[j] > blur/10
+		if byW || blurs || !finite(w[j]) || a.strictness[j]*m.diagonal[j] < a.strictness[size+j] {
+			w[j] = state[size+j]
+		}
+	}
+	return w
 }
 
 // length returns ‖x‖₂.

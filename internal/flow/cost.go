@@ -13,21 +13,24 @@ const (
 	productWork = 0.2
 	// scalarWork is the work that goes with each margin and each weight in a pass.
 	scalarWork = 20
+	// stepWork is the work that goes with each weight in a step, besides its passes.
+	stepWork = 200
 )
 
 // Cost estimates the work of following a flow with an exponential tail to the given time. The unit
-// is one entry of the data read in a product with a vector. The estimate knows only the shape, and
-// may be off by a factor of ten.
+// is one entry of the data read in a product with a vector, and one core does about 3e9 a second.
+// The estimate is for ½‖w‖², knows only the shape, and may be off by a factor of five. Other
+// potentials take 2 to 20 times as much, and a power above 2 on thousands of columns 100 times.
 func Cost(data problem.Data, log10T float64) float64 {
 	n, d := data.X.Dims()
 	outputs := max(data.Outputs, 1)
 	pass := passWork(data.X.Store.Stored(), outputs, n*max(outputs-1, 1), d*outputs)
 	factor, direct := factorWork(n*max(outputs-1, 1), d, outputs, pass)
 	if !direct {
-		factor = 400 * pass
+		factor = 60 * pass
 	}
-	steps := 60 + 80*math.Log1p(max(log10T, 0))
-	return steps * (8*pass + factor/5)
+	steps := 100 + 20*math.Log1p(max(log10T, 0))
+	return steps * (6*pass + factor/5 + stepWork*float64(d*outputs))
 }
 
 // passWork is the work of one product of the terms with a vector.

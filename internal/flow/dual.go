@@ -122,7 +122,7 @@ func (d *dual) factor() bool {
 		d.multiply()
 	}
 	d.scale(func(i int) float64 { return d.gram.Row(i)[i] })
-	return cholesky(d.lower, d.build) && (len(d.soft) == 0 || d.complement())
+	return d.cholesky(d.lower, d.build) && (len(d.soft) == 0 || d.complement())
 }
 
 // soften chooses F: the weights whose share of the matrix is far above both 1 and the nth largest.
@@ -161,7 +161,7 @@ func (d *dual) multiply() {
 				to[j] = root * from[j]
 			}
 		}
-		kernel.AddAAt(d.gram, 1, d.block.Block(0, 0, n, len(roots)))
+		linalg.AddAAt(d.pool, d.gram, 1, d.block.Block(0, 0, n, len(roots)))
 	}
 	d.gramOf = append(d.gramOf[:0], d.compliance...)
 	d.work += float64(n*size) * (productWork*float64(n)/2 + 2)
@@ -192,7 +192,7 @@ func (d *dual) complement() bool {
 	}
 	linalg.SolveLowerRows(d.lower, d.v)
 	d.work += productWork * float64(count*n*(count+n))
-	return cholesky(d.schur, func() {
+	return d.cholesky(d.schur, func() {
 		clear(d.schur.Data)
 		kernel.AddAAt(d.schur, 1, d.v)
 		for k, j := range d.soft {

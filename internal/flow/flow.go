@@ -130,7 +130,7 @@ func (f *flow) follow(out *observer) End {
 	stepper := stiff.New(f, 0, slices.Concat(start.z, start.w), firstStep, f.coast(state, start, firstStep))
 	between := func(s float64) []float64 {
 		stepper.At(state, s)
-		return f.mirror.read(state[:f.size], f.weights(state))
+		return f.read(&f.mirror, state)
 	}
 	stop, reach := running, math.Inf(1)
 	for stop == running && len(out.times) > 0 {
@@ -145,7 +145,7 @@ func (f *flow) follow(out *observer) End {
 	if len(out.times) == 0 && stop != AtRest {
 		stop = Reached
 	}
-	return End{Stop: stop, Log10T: f.clock.log10T(stepper.Time()), Weights: f.weights(stepper.State()), Steps: stepper.Steps}
+	return End{Stop: stop, Log10T: f.clock.log10T(stepper.Time()), Weights: between(stepper.Time()), Steps: stepper.Steps}
 }
 
 // observer holds the times that are still to be reported.

@@ -112,3 +112,14 @@ func (f *flow) tighten(s float64) {
 		f.hold.aim[id] = f.hold.rest[id] + kept*(f.hold.aim[id]-p.margin[i])
 	}
 }
+
+// taut reports whether the held margins are where the iterate's estimate of their pulls puts them.
+func (f *flow) taut() bool {
+	allowed := max(1e-5, 1e3*epsilon*f.effect) * f.hold.stiffness
+	for _, i := range f.active.held {
+		if math.Abs(f.active.pull[i]-f.u[i]) > allowed {
+			return false
+		}
+	}
+	return true
+}

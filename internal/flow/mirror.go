@@ -120,19 +120,6 @@ func (m *mirror) settle(state, predicted []float64) {
 	}
 }
 
-// read returns the weights of a state that is only near the graph, as one between two steps is.
-// They are valid until the mirror is next used.
-func (m *mirror) read(z, w []float64) []float64 {
-	copy(m.scratch, w)
-	m.potential.Invert(m.scratch, z)
-	for j, byW := range m.byW {
-		if byW || !m.steep(j) {
-			m.scratch[j] = w[j]
-		}
-	}
-	return m.scratch
-}
-
 // anchor moves the anchor to the iterate (z, w). Where w is too far from the graph for a tangent
 // to be of use, it is moved onto it, and anchor reports that.
 func (m *mirror) anchor(z, w []float64) (moved bool) {

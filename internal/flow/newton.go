@@ -17,6 +17,11 @@ const (
 	pullError = 0.1
 	// pullResidual is the part of that error that Newton's method may leave.
 	pullResidual = 2e-3
+	// A matrix is factored anew at maxDrift, past which its iterations might only seem to
+	// converge. leastDrift stands for what even a fresh one misses.
+	maxDrift, leastDrift = 0.6, 0.02
+	// wariness raises the rate of convergence that is expected, at each step that does not measure it.
+	wariness = 1.3
 )
 
 // newton is the state of the simplified Newton method that solves each step's equations.
@@ -30,6 +35,9 @@ type newton struct {
 	pullThen       []float64
 	regret         float64
 	factorisations int
+	// drift is how far the curvatures have moved since, and gain is the rate of convergence last
+	// seen per unit of it. They foretell whether one iteration is enough.
+	drift, gain float64
 
 	// u is the iterate's own estimate of the pulls, and predicted holds those of the prediction.
 	u, predicted, shortfall []float64
@@ -44,7 +52,7 @@ type newton struct {
 
 func newNewton(potential geometry.Potential, size int) newton {
 	return newton{
-		system: system{curvature: newCurvature(potential, size)}, change: make([]float64, 2*size),
+		system: system{curvature: newCurvature(potential, size)}, change: make([]float64, 2*size), gain: math.Inf(1),
 		defect: make([]float64, size), right: make([]float64, size), pushed: make([]float64, size),
 	}
 }
@@ -63,6 +71,7 @@ func (f *flow) Solve(s, gamma float64, base, state []float64) (strain float64) {
 	if f.meter.stop() != running {
 		return math.Inf(1)
 	}
+	f.meter.spent += stepWork * float64(f.size)
 	z, w := state[:f.size], f.weights(state)
 	shift := f.logScale(s) + math.Log(gamma)
 	f.gamma, f.guess = gamma, append(f.guess[:0], state...)
@@ -94,7 +103,8 @@ func (f *flow) Solve(s, gamma float64, base, state []float64) (strain float64) {
 
 // converge iterates from the prediction, at which the mirror and the pulls have been evaluated.
 func (f *flow) converge(z, w []float64) bool {
-	refresh, previous := f.stale(), math.Inf(1)
+	f.drift = f.drifted()
+	refresh, previous := !(f.drift <= maxDrift) || f.regret > f.solver.cost(), math.Inf(1)
 	for iteration := range maxIterations {
 		if refresh && !f.factor() {
 			return false
@@ -105,25 +115,35 @@ func (f *flow) converge(z, w []float64) bool {
 			return false
 		}
 		left, rate := size, size/previous
-		if iteration > 0 && rate < 0.5 {
+		switch iteration {
+		case 0:
+			f.gain *= wariness
+			rate = f.gain * f.drift
+		case 1:
+			f.gain = 3 * max(rate/f.drift, 0.01)
+		}
+		if rate < 0.5 {
 			left *= rate / (1 - rate)
 		}
-		if left <= settled && (f.traits.Task == loss.Regression || f.active.distance(f.u) <= pullResidual) {
+		if left <= settled && f.pullsAgree() {
 			return true
 		}
-		if iteration > 0 {
-			f.regret += 4 * f.active.pass
-		}
+		f.regret += 4 * f.active.pass
 		if f.mirror.anchor(z, w) {
 			f.active.evaluate(w, f.active.shift)
 		}
-		if refresh = rate > 0.5; refresh {
+		if refresh = iteration > 0 && rate > 0.5; refresh {
 			f.mirror.bend()
 			size = math.Inf(1)
 		}
 		previous = size
 	}
 	return false
+}
+
+// pullsAgree reports whether the iterate's estimate of the pulls is what its margins give.
+func (f *flow) pullsAgree() bool {
+	return f.traits.Task == loss.Regression || f.active.distance(f.u) <= pullResidual && f.taut()
 }
 
 // iterate takes one Newton step, and returns its size.
@@ -149,27 +169,34 @@ func (f *flow) iterate(z, w []float64) float64 {
 	return f.Size(f.change)
 }
 
-// stale reports whether the matrix should be factored anew before a step: because that has become
-// cheaper than further iterations, or because it is so far off that they might only seem to converge.
-func (f *flow) stale() bool {
-	if !f.current || f.regret > f.solver.cost() {
-		return true
+// drifted returns the largest relative change of a curvature that matters since the last factorisation.
+func (f *flow) drifted() float64 {
+	if !f.current {
+		return math.Inf(1)
 	}
-	apart := func(a, b float64) bool { return a > 1.6*b || b > 1.6*a }
-	for j, h := range f.mirror.diagonal {
-		if apart(h, f.system.diagonal[j]) {
-			return true
+	ratio := 1 + leastDrift
+	compare := func(a, b float64) {
+		if a > ratio*b {
+			ratio = a / b
+		} else if b > ratio*a {
+			ratio = b / a
 		}
+	}
+	for j, h := range f.mirror.diagonal {
+		compare(h, f.system.diagonal[j])
 	}
 	if f.traits.Task == loss.Regression || f.Decay != 0 {
-		return math.Abs(f.active.shift-f.system.shift) > 0.4
+		compare(math.Exp(f.active.shift-f.system.shift), 1)
+		return ratio - 1
 	}
+	// Pulls below faint are lost beside the strongest, or all together beside the potential.
+	faint := max(1e-3*f.active.top, smallest(f.mirror.diagonal)/f.longest/f.longest/float64(len(f.pullThen)))
 	for i, now := range f.active.pull {
-		if then := f.pullThen[i]; now+then > 1e-3*f.active.top && apart(now, then) && !f.hold.has(f.active.list[i].id) {
-			return true
+		if then := f.pullThen[i]; now+then > faint && !f.hold.has(f.active.list[i].id) {
+			compare(now, then)
 		}
 	}
-	return false
+	return ratio - 1
 }
 
 // factor linearises at the present iterate.
@@ -181,7 +208,7 @@ func (f *flow) factor() bool {
 	copy(f.system.share, f.active.share)
 	copy(f.pullThen, f.active.pull)
 	f.factorisations++
-	f.regret = 0
+	f.regret, f.drift = 0, leastDrift
 	f.current = f.meter.stop() == running && f.solver.factor()
 	f.meter.spent += f.solver.cost()
 	return f.current

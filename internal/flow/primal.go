@@ -50,7 +50,7 @@ func (p *primal) factor() bool {
 			row[k] += p.full.At(j, k)
 		}
 	}
-	return p.meter.stop() == running && cholesky(p.lower, func() { copy(p.lower.Data, p.matrix.Data) })
+	return p.meter.stop() == running && p.cholesky(p.lower, func() { copy(p.lower.Data, p.matrix.Data) })
 }
 
 // link sorts the rows by pairs of classes. For probabilities q, the softmax's curvature
@@ -113,7 +113,7 @@ func (p *primal) accumulate(dst kernel.Matrix, links []link) {
 			}
 		}
 		if count > 0 {
-			kernel.AddAtA(dst, 1, p.block.Block(0, 0, count, p.cols))
+			linalg.AddAtA(p.pool, dst, 1, p.block.Block(0, 0, count, p.cols))
 		}
 	}
 }

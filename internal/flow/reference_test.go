@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"testing"
@@ -21,6 +22,21 @@ func TestMatchesReferenceIntegrations(t *testing.T) {
 				points, _ := path(t, logistic(data, potential(t, record.Potential), times...))
 				near(t, "w", points[0], record.Weights, 4e-6) // the promise is 1e-5
 			}
+		})
+	}
+}
+
+// On unscaled wdbc the norm of ŵ is about 24,000, and the columns differ in size by 1e5.
+func TestGrowsAlongTheReferenceMargins(t *testing.T) {
+	for _, record := range testkit.Records(t, "reference.json") {
+		if record.Norm != "2" || record.Intercept == "free" || record.Status != "optimal" || record.Problem == "interpolation" || record.File == "digits.csv" {
+			continue
+		}
+		t.Run(record.Name(), func(t *testing.T) {
+			p := logistic(reference(t, record.File, record.Classes...), nil, 1e6)
+			p.Data.X.Ones = record.Intercept == "penalized"
+			points, _ := path(t, p)
+			near(t, "‖w‖/ln t", []float64{length(points[0]) / (1e6 * math.Ln10)}, []float64{record.Upper}, 2e-5)
 		})
 	}
 }

@@ -47,6 +47,7 @@ func newFlow(ctx context.Context, p Problem) *flow {
 	f.columns, f.lengths = f.all.sizes()
 	f.longest = largest(f.lengths)
 	f.peak, f.strictness, f.scratch = make([]float64, size), make([]float64, 2*size), make([]float64, 2*size)
+	f.system.pool = p.Pool
 	f.activate(f.all)
 	return f
 }
@@ -108,7 +109,7 @@ func (f *flow) prepare() start {
 		logLength := f.probe(first, shift, speed)
 		kernel.Scale(math.Exp(logLength), first.velocity)
 		f.clock.logUnit = logLength - math.Log(speed) + shift - math.Log(f.Rate)
-		f.begin(first)
+		first.stop = f.begin(first)
 	}
 	return first
 }
@@ -134,17 +135,20 @@ func (f *flow) probe(first start, shift, speed float64) float64 {
 }
 
 // begin gives the errors their scale, which a start at the origin lacks, from a short way along.
-func (f *flow) begin(first start) {
+func (f *flow) begin(first start) Stop {
 	state := f.slide(make([]float64, 2*f.size), first, 0.01)
 	for j, w := range f.weights(state) {
 		f.floor, f.peak[j] = max(f.floor, math.Abs(w-first.w[j])), math.Abs(state[j])
 	}
-	f.coast(state, first, firstStep)
+	if !finite(largest(f.coast(state, first, firstStep))) {
+		return Unrepresentable
+	}
 	copy(f.mirror.z, state)
 	copy(f.mirror.w, f.weights(state))
 	f.mirror.bend()
 	f.mirror.settle(state, state)
 	f.mark, f.totals = slices.Clone(first.w), f.classTotals(first.z)
+	return running
 }
 
 // coast writes and returns the state at a time s so early that the force has not changed.

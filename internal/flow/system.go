@@ -3,6 +3,7 @@ package flow
 import (
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/linalg"
+	"github.com/tacit/tacit/internal/parallel"
 )
 
 // system is Newton's linear system for the changes of the weights and of the pulls,
@@ -18,6 +19,7 @@ type system struct {
 	decay        float64
 	// shift is that of the pulls that were linearised.
 	shift float64
+	pool  *parallel.Pool
 }
 
 // solver solves a system, by eliminating either δu or δw.
@@ -50,13 +52,13 @@ func newSolver(s *system, columns []float64) solver {
 // cholesky factors the semidefinite matrix that build writes to dst's lower triangle. The diagonal
 // is raised by a few roundings, or by as many more as it takes. Newton's method then converges more
 // slowly along the directions that rounding hides, but to the same point.
-func cholesky(dst kernel.Matrix, build func()) bool {
+func (s *system) cholesky(dst kernel.Matrix, build func()) bool {
 	for ridge := 2e-15; ridge < 1e-8; ridge *= 30 {
 		build()
 		for i := range dst.Rows {
 			dst.Row(i)[i] *= 1 + ridge
 		}
-		if linalg.Cholesky(dst) {
+		if linalg.CholeskyOn(s.pool, dst) {
 			return true
 		}
 	}

@@ -26,7 +26,7 @@ const (
 	maxOrder = 5
 	// shortest is the least step, relative to t. A step that short is taken whatever its error,
 	// which carries the solution over a point where it has no derivative.
-	shortest = 1e-11
+	shortest = 1e-13
 	// patience is the number of shortest steps in a row after which the stepper gives up.
 	patience = 200
 	// caution is the share of the allowed error that a step aims at.
@@ -84,6 +84,9 @@ func (s *Stepper) Advance(limit float64) bool {
 			s.forced = 0
 		case s.step > least:
 			s.retreat(excess, refusals)
+			continue
+		case s.order > 1:
+			s.order, s.held = 1, 0
 			continue
 		case excess < math.Inf(1):
 			s.forced++
