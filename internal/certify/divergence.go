@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/kernel"
 )
 
 const (
@@ -46,6 +47,9 @@ func (g divergenceGoal) at(w []float64) (value, doubt float64) {
 	return value, (sumError(g.cols) + evaluation) * size
 }
 
+// outside reports whether w is outside the domain, where the gradient's formula may still have a value.
+func (g divergenceGoal) outside(w []float64) bool { return math.IsNaN(g.Potential.Value(w)) }
+
 // termSizes returns Σ|h(wⱼ)| for a separable potential, and otherwise |φ(w)|.
 func (g divergenceGoal) termSizes(w []float64) (sum float64) {
 	if _, ok := g.Potential.(geometry.Separable); !ok {
@@ -71,6 +75,9 @@ func (g divergenceGoal) below(w *point, nu *combination, tolerance float64) (low
 	least, most := slices.Clone(w.weights), slices.Clone(w.weights)
 	g.Potential.Invert(least, down)
 	g.Potential.Invert(most, up)
+	if g.outside(least) || g.outside(most) {
+		return 0, 1, false
+	}
 	excess, near, vouched := 0.0, tolerance*largest(w.weights), true
 	for j, v := range w.weights {
 		apart := max(math.Abs(v-least[j]), math.Abs(v-most[j])) + evaluation*math.Abs(v)
@@ -123,6 +130,9 @@ func (g divergenceGoal) steepest(w, box []float64) []float64 {
 			moved[j] += distance * box[j]
 		}
 		g.Potential.Gradient(gradient, moved)
+		if g.outside(moved) {
+			kernel.Scale(math.NaN(), gradient)
+		}
 		for j := first; j < end; j++ {
 			doubt := evaluation * (math.Abs(gradient[j]) + math.Abs(g.origin[j]))
 			slopes[j] = max(slopes[j], math.Abs(gradient[j]-g.origin[j])+doubt)

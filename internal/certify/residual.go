@@ -17,6 +17,7 @@ type point struct {
 	// a free intercept can absorb, and size[i] is the sum of the terms' absolute values.
 	residual, doubt, size []float64
 	offset                float64
+	supported []bool // the rows that have multipliers
 }
 
 // readPoint reports false for weights that are missing, misshapen or not finite.
@@ -25,6 +26,12 @@ func (e *equations) readPoint(c problem.Candidate) (*point, bool) {
 		return nil, false
 	}
 	w := &point{equations: e, weights: slices.Clone(c.Weights)}
+	w.supported = make([]bool, e.rows)
+	for _, i := range c.Support {
+		if i >= 0 && i < e.rows {
+			w.supported[i] = true
+		}
+	}
 	if e.Free && len(c.Intercept) == 1 {
 		w.intercept = c.Intercept[0]
 	}

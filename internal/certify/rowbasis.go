@@ -19,6 +19,7 @@ type rowBasis struct {
 
 // solveOnBasis is solveDirectly for dependent or ill-conditioned rows. It solves T·A·δ = T·r on a
 // basis, and asks that this leaves the other rows no more than the rounding of their entries.
+// The rows with multipliers go first, so that both bounds are of the same exact system.
 func (g *group) solveOnBasis() (step []float64, radius float64, rank int, ok bool) {
 	d := len(g.columns)
 	most := min(len(g.members), d)
@@ -26,7 +27,8 @@ func (g *group) solveOnBasis() (step []float64, radius float64, rank int, ok boo
 		return nil, 0, 0, false
 	}
 	basis := rowBasis{group: g, orthonormal: kernel.NewMatrix(most, d), transform: kernel.NewMatrix(most, most)}
-	basis.choose()
+	basis.choose(func(row int) bool { return g.supported[row] })
+	basis.choose(func(int) bool { return true })
 	step, ok = make([]float64, d), true
 	if len(basis.chosen) > 0 {
 		step, radius, ok = basis.solve()
@@ -36,10 +38,18 @@ func (g *group) solveOnBasis() (step []float64, radius float64, rank int, ok boo
 
 // choose runs Gram–Schmidt in sweeps with a falling bar, so that a row is taken only when no other
 // is much further from the span. That keeps the other rows' coefficients small.
-func (b *rowBasis) choose() {
+func (b *rowBasis) choose(eligible func(row int) bool) {
 	d := len(b.columns)
 	spanned := 64 * (math.Sqrt(float64(d)) + 4) * roundoff
-	distance := slices.Repeat([]float64{1}, len(b.members)) // bounds, relative to each row's length
+	distance := make([]float64, len(b.members)) // bounds, relative to each row's length
+	for k, i := range b.members {
+		if eligible(i) {
+			distance[k] = 1
+		}
+	}
+	for _, k := range b.chosen {
+		distance[k] = 0
+	}
 	row, along := make([]float64, d), make([]float64, b.orthonormal.Rows)
 	for furthest := 1.0; furthest > spanned; furthest = slices.Max(distance) {
 		bar := max(furthest/8, spanned)

@@ -76,6 +76,21 @@ func (s *System) Closest(settings problem.Settings) (w []float64, dual []twofold
 	return w, dual, true
 }
 
+// Multipliers returns the ν with Aᵀν = z, for a z in the rows' span. It follows a Closest that moved.
+func (s *System) Multipliers(z []float64) []twofold.Number {
+	dual, t := make([]twofold.Number, s.A.Rows), make([]float64, s.A.Rows)
+	drift, low, origin := slices.Clone(z), make([]float64, len(z)), make([]float64, len(z))
+	for range refinements {
+		s.factor.Along(t, drift)
+		s.factor.Back(low, t)
+		for k, v := range t {
+			dual[k] = dual[k].AddProduct(v, 1)
+		}
+		Drift(drift, low, s.A, dual, z, origin)
+	}
+	return dual
+}
+
 // Misses returns Y − A·w, each entry rounded once.
 func (s *System) Misses(w []float64) []float64 {
 	r := make([]float64, len(s.Y))

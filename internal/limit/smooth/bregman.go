@@ -5,10 +5,13 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/limit/leastsq"
 	"github.com/tacit/tacit/internal/problem"
+	"github.com/tacit/tacit/internal/rows"
 )
 
 // project finds the Bregman projection of the system's start, given the L2 one. A potential that
@@ -22,7 +25,7 @@ func project(ctx context.Context, system *leastsq.System, potential geometry.Pot
 	}
 	slope := make([]float64, len(closest))
 	potential.Gradient(slope, closest)
-	inDomain := largest(slope) <= math.MaxFloat64
+	inDomain := largest(slope) <= math.MaxFloat64 && !math.IsNaN(potential.Value(closest))
 	p.primal = inDomain && steepens(potential, closest)
 	n, err := descend(ctx, p, system.Start, closest)
 	if err != nil && inDomain && ctx.Err() == nil {
@@ -31,10 +34,18 @@ func project(ctx context.Context, system *leastsq.System, potential geometry.Pot
 			n, err = other, nil
 		}
 	}
-	if n.outOfReach() {
-		return problem.Candidate{Witness: farkas(ctx, system, n.multipliers(), s), Note: "no interpolant was found in the potential's domain"}
+	if n.outOfReach() || err != nil && n.nonNegative() {
+		witness := strictFarkas(ctx, system, s)
+		if witness == nil && err == nil {
+			witness = farkas(ctx, system, n.multipliers(), s)
+		}
+		if witness != nil || err == nil {
+			return problem.Candidate{Witness: witness, Note: "no interpolant was found in the potential's domain"}
+		}
 	}
-	n.dropVanishing()
+	if n.nonNegative() {
+		n.dropVanishing(ctx, s)
+	}
 	return noted(system.Candidate(n.w, n.alpha), err)
 }
 
@@ -72,7 +83,13 @@ func descend(ctx context.Context, p program, start, interpolant []float64) (*new
 		if stalled++; change < best*0.9 {
 			best, stalled = change, 0
 		}
-		return change <= 0x1p-52 || change <= 1e-10 && stalled >= 4 || n.outOfReach()
+		if change <= 0x1p-52 || change <= 1e-10 && stalled >= 4 {
+			if p.primal { // where the multipliers lag a step behind
+				n.moveMultipliers(d, 1)
+			}
+			return true
+		}
+		return n.outOfReach()
 	})
 	return n, err
 }
@@ -88,11 +105,31 @@ func (n *newton) nonNegative() bool {
 }
 
 // dropVanishing sets to 0 the weights that are lost in rounding beside the domain's edge. An optimum
-// on the boundary is only approached by the multipliers, which grow without bound.
-func (n *newton) dropVanishing() {
-	if !n.nonNegative() {
+// on the boundary is only approached by the multipliers, which grow without bound, and rounded
+// targets leave weights there that are a little above rounding. Those go too if the rest can fit.
+func (n *newton) dropVanishing(ctx context.Context, s problem.Settings) {
+	const lost, doubtful = 4e-15, 1e-10
+	n.w = n.without(lost)
+	kept, face := n.without(doubtful), kernel.NewMatrix(n.a.Rows, n.a.Cols)
+	if slices.Equal(kept, n.w) {
 		return
 	}
+	for i := range face.Rows {
+		for j, v := range n.a.Row(i) {
+			if kept[j] > 0 {
+				face.Row(i)[j] = v
+			}
+		}
+	}
+	data := problem.Data{X: rows.Matrix{Store: rows.Dense{Matrix: face}}, Y: n.c, Outputs: 1}
+	if c := leastsq.Interpolation(ctx, problem.Interpolation{Data: data, Start: kept}, s); c.Witness == nil && c.Weights != nil &&
+		slices.Min(c.Weights) >= 0 && floats.Distance(c.Weights, kept, math.Inf(1)) <= 100*doubtful*largest(kept) {
+		n.w = c.Weights
+	}
+}
+
+// without returns the weights, less those whose part in the predictions is below a share of the largest.
+func (n *newton) without(share float64) []float64 {
 	units := make([]float64, len(n.w))
 	for i := range n.a.Rows {
 		for j, v := range n.a.Row(i) {
@@ -106,9 +143,11 @@ func (n *newton) dropVanishing() {
 	if largest(n.c) == 0 {
 		top = max(top, math.Exp(slices.Max(n.origin))*largest(units))
 	}
-	for j, v := range n.w {
-		if units[j] > 0 && v*units[j] < 4e-15*top && v < 1e-9*top/largest(units) {
-			n.w[j] = 0
+	w := slices.Clone(n.w)
+	for j, v := range w {
+		if units[j] > 0 && v*units[j] < share*top && v < 1e-9*top/largest(units) {
+			w[j] = 0
 		}
 	}
+	return w
 }

@@ -76,13 +76,14 @@ func (l *linearised) solve(mu float64) *direction {
 	m, cols := l.a.Rows, l.a.Cols
 	d := &direction{w: make([]float64, cols), z: make([]float64, cols), b: make([]float64, len(l.free)), alpha: make([]float64, m)}
 	u, part, t := make([]float64, cols), make([]float64, cols), make([]float64, m)
-	kernel.Axpy(-1, l.drift, u)
+	drift := l.driftAt(mu)
+	kernel.Axpy(-1, drift, u)
 	for round := range 2 {
 		l.leftOver(t, d, mu)
 		l.factor.Forward(t)
 		if round == 0 {
 			along := make([]float64, m)
-			l.factor.Along(along, l.drift)
+			l.factor.Along(along, drift)
 			kernel.Axpy(1, along, t)
 		}
 		l.moveFree(t, d)
@@ -103,6 +104,19 @@ func (l *linearised) solve(mu float64) *direction {
 		}
 	}
 	return d
+}
+
+// driftAt adds the push of the fence, if there is one, to the drift.
+func (l *linearised) driftAt(mu float64) []float64 {
+	if l.fence == nil {
+		return l.drift
+	}
+	drift := make([]float64, len(l.w))
+	l.fence.slope(drift, l.w)
+	l.metric.in(drift, drift)
+	kernel.Scale(mu, drift)
+	kernel.Axpy(1, l.drift, drift)
+	return drift
 }
 
 // leftOver writes what the direction so far leaves of the constraints' equations.

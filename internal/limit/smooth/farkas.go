@@ -7,6 +7,7 @@ import (
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/limit/euclid"
 	"github.com/tacit/tacit/internal/limit/leastsq"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/rows"
@@ -49,6 +50,34 @@ func farkas(ctx context.Context, system *leastsq.System, nu []float64, s problem
 			}
 		}
 	}
+	return witnessOf(system, nu)
+}
+
+// strictFarkas looks for a ν with Aᵀν < 0 and ⟨c, ν⟩ > 0, which is a margin problem in the columns.
+// It returns nil if there is none.
+func strictFarkas(ctx context.Context, system *leastsq.System, s problem.Settings) *result.Witness {
+	a := system.A
+	points, labels := slices.Clone(system.Y), []float64{1}
+	geometry.Lp(2).Align(points, points)
+	column := make([]float64, a.Rows)
+	for j := range a.Cols {
+		for i := range column {
+			column[i] = a.Row(i)[j]
+		}
+		if geometry.Lp(2).Align(column, column) > 0 {
+			points, labels = append(points, column...), append(labels, -1)
+		}
+	}
+	x := rows.Matrix{Store: rows.Dense{Matrix: kernel.View(len(labels), a.Rows, points)}}
+	c := euclid.Margin(ctx, problem.Margin{Data: problem.Data{X: x, Y: labels, Outputs: 1}, Norm: geometry.Lp(2)}, s)
+	if c.Weights == nil || c.Witness != nil {
+		return nil
+	}
+	return witnessOf(system, c.Weights)
+}
+
+// witnessOf states multipliers of the system's rows in those of its source.
+func witnessOf(system *leastsq.System, nu []float64) *result.Witness {
 	dual := make([]twofold.Number, len(nu))
 	for i, v := range nu {
 		dual[i].Hi = v

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/limit/leastsq"
 	"github.com/tacit/tacit/internal/problem"
@@ -13,6 +15,10 @@ import (
 // Interpolation solves p for a Potential, or for a Norm that is a geometry.Lp with 1 < P < ∞ or a
 // geometry.SignedLp. If there is no solution, the candidate has a witness.
 func Interpolation(ctx context.Context, p problem.Interpolation, s problem.Settings) problem.Candidate {
+	target, entrywise := powerOf(p.Norm)
+	if !entrywise && p.Potential == nil {
+		return problem.Candidate{Note: "no interpolation solver covers the norm " + p.Norm.Name()}
+	}
 	system, err := leastsq.Reduce(ctx, p, s)
 	if err != nil {
 		return problem.Candidate{Note: err.Error()}
@@ -26,14 +32,30 @@ func Interpolation(ctx context.Context, p problem.Interpolation, s problem.Setti
 		return problem.Candidate{Witness: system.Witness, Note: errSingular.Error()}
 	case slices.Equal(closest, system.Start):
 		return system.Candidate(closest, dual)
-	case p.Potential != nil:
+	}
+	if system.A.Rows == system.A.Cols { // there is no other interpolant
+		if slope := slopeAt(p, closest, system.Start); largest(slope) <= math.MaxFloat64 {
+			return system.Candidate(closest, system.Multipliers(slope))
+		}
+	}
+	if p.Potential != nil {
 		return project(ctx, system, p.Potential, closest, s)
 	}
-	target, ok := powerOf(p.Norm)
-	if !ok {
-		return problem.Candidate{Note: "no interpolation solver covers the norm " + p.Norm.Name()}
-	}
 	return leastNorm(ctx, system, target, closest, s)
+}
+
+// slopeAt returns the gradient of p's objective at w.
+func slopeAt(p problem.Interpolation, w, start []float64) []float64 {
+	slope := make([]float64, len(w))
+	if p.Potential == nil {
+		target, _ := powerOf(p.Norm)
+		target.normal(floats.SubTo(slope, w, start))
+		return slope
+	}
+	origin := make([]float64, len(w))
+	p.Potential.Gradient(slope, w)
+	p.Potential.Gradient(origin, start)
+	return floats.SubTo(slope, slope, origin)
 }
 
 // leastNorm solves for the move from the start, in units of the L2 solution's.

@@ -66,6 +66,9 @@ func (n *newton) metricHere() metric {
 	} else {
 		n.potential.(separable).Curvature(m.scale, n.w)
 	}
+	if n.fence != nil {
+		n.fence.addCurvature(m.scale, n.w)
+	}
 	top := 0.0
 	for j, h := range m.scale {
 		if m.scale[j] = max(h, 0); !n.primal {

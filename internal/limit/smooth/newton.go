@@ -52,6 +52,7 @@ type newton struct {
 	alpha   []twofold.Number
 	slack   []float64 // nil for equations
 	mu      float64   // the target for each αᵢsᵢ
+	fence   *fence    // nil but for steep powers
 	// damping is added to the curvature, as a share of its largest entry (Levenberg 1944). It
 	// keeps a weight where the potential is flat from being thrown at a steep wall.
 	damping float64
@@ -80,7 +81,7 @@ func (n *newton) run(ctx context.Context, floor float64, done func(*direction) b
 			return nil, errSingular
 		}
 		d := system.solve(n.mu)
-		if spread := d.decrement / (n.mu * float64(len(n.slack))); n.mu > floor && spread <= 1 {
+		if spread := d.decrement / (n.mu * n.barriers()); n.mu > floor && spread <= 1 {
 			n.mu = max(floor, n.mu*max(0.02, min(0.2, spread)))
 			d = system.solve(n.mu)
 		}
@@ -99,13 +100,27 @@ func (n *newton) run(ctx context.Context, floor float64, done func(*direction) b
 // closeGap runs until the duality gap is about the given share of ⟨w, z⟩.
 func (n *newton) closeGap(ctx context.Context, share float64) (*linearised, error) {
 	floor := 0.0
-	if n.slack != nil {
-		floor = min(n.mu, share*n.size()/float64(len(n.slack)))
+	if n.barriers() > 0 {
+		floor = min(n.mu, share*n.size()/n.barriers())
 	}
 	return n.run(ctx, floor, func(d *direction) bool { return n.mu <= floor && d.decrement <= share*n.size() })
 }
 
-func (n *newton) size() float64 { return kernel.Dot(n.w, n.z) }
+// size is ⟨w, z⟩. Behind a fence that starts at 0, and ends at the best margin, which is at least ½.
+func (n *newton) size() float64 {
+	if n.fence != nil {
+		return max(0.5, kernel.Dot(n.w, n.z))
+	}
+	return kernel.Dot(n.w, n.z)
+}
+
+// barriers counts the terms that μ multiplies.
+func (n *newton) barriers() float64 {
+	if n.fence != nil {
+		return float64(len(n.slack) + len(n.fence.multipliers))
+	}
+	return float64(len(n.slack))
+}
 
 // advance moves along a direction, and adapts the damping to how far the potential let it.
 func (n *newton) advance(d *direction) {
@@ -114,32 +129,45 @@ func (n *newton) advance(d *direction) {
 	if n.slack != nil {
 		dualRoom = room(alpha, d.alpha)
 	}
+	barred, change := n.slack, d.slack
+	if n.fence != nil {
+		gaps, changes := n.fence.gaps(n.w), n.fence.changes(d.w)
+		step := n.fence.multiplierStep(gaps, changes, n.mu)
+		primalRoom, dualRoom = min(primalRoom, room(gaps, changes)), min(dualRoom, room(n.fence.multipliers, step))
+		kernel.Axpy(dualRoom, step, n.fence.multipliers)
+		barred, change = append(gaps, barred...), append(changes, change...)
+	}
 	var t, limit float64
 	if n.primal {
 		limit = primalRoom
-		t = n.lineOf(d, n.slack, d.slack).search(limit, n.reach)
+		t = n.lineOf(d, barred, change).search(limit, n.reach)
 		kernel.Axpy(t, d.w, n.w)
 		n.potential.Gradient(n.z, n.w)
 		primalRoom = t
 	} else {
 		limit = dualRoom
-		t = n.lineOf(d, alpha, d.alpha).search(limit, n.reach)
+		t = n.lineOf(d, alpha[:len(n.slack)], d.alpha).search(limit, n.reach)
 		kernel.Axpy(t, d.z, n.z)
 		n.potential.Invert(n.w, n.z)
 		dualRoom = t
 	}
 	kernel.Axpy(primalRoom, d.b, n.b)
-	for i, v := range d.alpha {
-		n.alpha[i] = n.alpha[i].AddProduct(dualRoom, v)
-	}
+	n.moveMultipliers(d, dualRoom)
 	for i, v := range d.slack {
 		n.slack[i] += primalRoom * v
 	}
 	switch {
+	case n.fence != nil: // which needs no damping
 	case t >= limit:
 		n.damping = max(n.damping/10, 1e-30)
 	case t < limit/4:
 		n.damping = min(n.damping*min(limit/t, 100), 1)
+	}
+}
+
+func (n *newton) moveMultipliers(d *direction, t float64) {
+	for i, v := range d.alpha {
+		n.alpha[i] = n.alpha[i].AddProduct(t, v)
 	}
 }
 
@@ -161,28 +189,6 @@ func (n *newton) multipliers() []float64 {
 		alpha[i] = v.Float()
 	}
 	return alpha
-}
-
-// finish takes a last step with μ = 0, straight in w, so that the constraints are met to rounding
-// and the multipliers of those that are slack vanish. It returns what rounding w lost.
-func (n *newton) finish(system *linearised) (low []float64) {
-	d := system.solve(0)
-	low = make([]float64, len(n.w))
-	if !(d.decrement <= 1e-9*n.size()) {
-		return low
-	}
-	for j, v := range d.w {
-		sum := twofold.Sum(n.w[j], v)
-		n.w[j], low[j] = sum.Hi, sum.Lo
-	}
-	kernel.Axpy(1, d.b, n.b)
-	for i, v := range d.alpha {
-		before := n.alpha[i].Float()
-		if n.alpha[i] = n.alpha[i].AddProduct(1, v); n.slack != nil && n.alpha[i].Float() < before/100 {
-			n.alpha[i] = twofold.Number{}
-		}
-	}
-	return low
 }
 
 // largest returns max|vⱼ|.

@@ -13,6 +13,8 @@ const (
 	steepest = 1e10
 	// exact is the relative duality gap that a norm is solved to.
 	exact = 1e-14
+	// fencedRise is the p − 1 above which a fence is quicker than continuation.
+	fencedRise = 16
 )
 
 // power is the potential Σ|sⱼwⱼ|^p/p, where sⱼ is positive or negative by the sign of wⱼ. It keeps
@@ -69,6 +71,16 @@ func (p power) Curvature(dst, w []float64) {
 	}
 }
 
+// normal overwrites w with a multiple of the gradient there, which cannot overflow.
+func (p power) normal(w []float64) {
+	top := 0.0
+	for _, v := range w {
+		top = max(top, v*p.weight(v))
+	}
+	kernel.Scale(1/top, w)
+	p.Gradient(w, w)
+}
+
 // length is the gauge of the same weights at p = 2.
 func (p power) length(w []float64) float64 {
 	return geometry.SignedLp{P: 2, Positive: p.positive, Negative: p.negative}.Value(w)
@@ -105,6 +117,9 @@ func (n *newton) level() float64 {
 // that grows at the wall, z for p > 2 and w for p < 2, since that one changes little.
 func (n *newton) sharpen(ctx context.Context, target power) error {
 	const ratio = 4
+	if target.rise > fencedRise {
+		return n.solveFenced(ctx, target)
+	}
 	stage := power{1, target.positive, target.negative}
 	stage.Gradient(n.z, n.w)
 	for {
@@ -125,4 +140,17 @@ func (n *newton) sharpen(ctx context.Context, target power) error {
 			return err
 		}
 	}
+}
+
+// solveFenced is sharpen for a steep power, which it takes on at once from w = 0.
+func (n *newton) solveFenced(ctx context.Context, target power) error {
+	clear(n.w)
+	n.potential, n.damping, n.mu = target, 0, 1/float64(len(n.w)+len(n.slack))
+	n.fence = fenceFor(target, len(n.w), n.mu)
+	for i := range n.slack {
+		n.alpha[i].Hi = 1 / float64(len(n.slack))
+		n.slack[i] = n.mu / n.alpha[i].Hi
+	}
+	_, err := n.closeGap(ctx, 1e-4)
+	return err
 }

@@ -3,6 +3,7 @@ package smooth
 import (
 	"math"
 
+	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
 )
 
@@ -27,16 +28,29 @@ func (n *newton) lineOf(d *direction, barred, change []float64) line {
 			copy(moved, image)
 			n.potential.Invert(moved, trial)
 		}
+		if n.outside(trial, moved) {
+			return math.Inf(1)
+		}
 		kernel.Axpy(-1, image, moved)
 		rise := kernel.Dot(moved, delta)
 		if math.IsInf(rise, 0) {
 			return math.Inf(1)
 		}
-		for i := range n.slack {
+		for i := range barred {
 			rise += n.mu * change[i] * (1/barred[i] - 1/(barred[i]+t*change[i]))
 		}
 		return rise/d.decrement - 1
 	}
+}
+
+// outside reports whether a trial leaves the potential's domain. The formula for a gradient may
+// have a value there all the same, as that of −log x does.
+func (n *newton) outside(straight, image []float64) bool {
+	if !n.primal {
+		straight = image
+	}
+	potential, ok := n.potential.(geometry.Potential)
+	return ok && math.IsNaN(potential.Value(straight))
 }
 
 // search returns a step at which the slope has flattened, or else the longest allowed. It tries

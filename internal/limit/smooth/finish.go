@@ -1,0 +1,68 @@
+package smooth
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/twofold"
+)
+
+// finish takes a last step with μ = 0, straight in w, so that the constraints are met to rounding
+// and the multipliers of those that are slack vanish. It returns what rounding w lost. If the step
+// would do harm, the point stays as it is.
+func (n *newton) finish(system *linearised) (low []float64) {
+	const vanished = 1e-40
+	d, low, before := system.solve(0), make([]float64, len(n.w)), slices.Clone(n.alpha)
+	idle := make([]bool, len(n.slack))
+	for i := range idle {
+		idle[i] = d.alpha[i] < -0.99*before[i].Float()
+	}
+	if slices.Contains(idle, true) { // a column in large units would feel even what one step leaves of them
+		n.moveMultipliers(d, 1)
+		for i := range idle {
+			if idle[i] {
+				n.alpha[i] = twofold.Number{Hi: vanished * before[i].Float()}
+			}
+		}
+		if d, system = nil, n.linearise(); system != nil {
+			d = system.solve(0)
+		}
+	}
+	if d == nil || !n.harmless(d, idle) {
+		n.alpha = before
+		return low
+	}
+	for j, v := range d.w {
+		sum := twofold.Sum(n.w[j], v)
+		n.w[j], low[j] = sum.Hi, sum.Lo
+	}
+	kernel.Axpy(1, d.b, n.b)
+	n.moveMultipliers(d, 1)
+	for i := range idle {
+		if idle[i] {
+			n.alpha[i] = twofold.Number{}
+		}
+	}
+	return low
+}
+
+// harmless reports whether a step is small, runs into no wall of the potential, keeps the idle
+// constraints met, and keeps the others' multipliers positive.
+func (n *newton) harmless(d *direction, idle []bool) bool {
+	const small, rounding = 1e-10, 1e-12
+	for i, slack := range n.slack {
+		if idle[i] && slack+d.slack[i] < -rounding*n.level() || !idle[i] && n.alpha[i].Float()+d.alpha[i] < 0 {
+			return false
+		}
+	}
+	rise := d.decrement
+	if n.primal {
+		slope := slices.Clone(n.w)
+		kernel.Axpy(1, d.w, slope)
+		n.potential.Gradient(slope, slope)
+		kernel.Axpy(-1, n.z, slope)
+		rise += math.Abs(kernel.Dot(slope, d.w))
+	}
+	return rise <= small*n.size()
+}
