@@ -1,6 +1,7 @@
 package separate
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -50,25 +51,32 @@ func marginProblem(z kernel.Matrix) problem.Margin {
 // If there is none it returns nil. The candidate is the margin solver's, in the cone's units.
 func (c cone) solve(ctx context.Context, noise float64, s problem.Settings) ([]float64, problem.Candidate) {
 	candidate := euclid.Margin(ctx, marginProblem(c.z), s)
-	if candidate.Witness != nil || candidate.Weights == nil {
+	if candidate.Witness != nil || candidate.Weights == nil || len(c.violated(candidate.Weights, noise)) > 0 {
 		return nil, candidate
 	}
 	t := slices.Clone(candidate.Weights)
-	margins := make([]float64, c.z.Rows)
-	kernel.MulVec(margins, c.z, t)
-	plain := (noise + float64(len(t))*wholeRounding) * geometry.Lp(1).Value(t) // no entry exceeds 1
-	for i := range c.z.Rows {
-		if margins[i] > plain {
-			continue
-		}
-		if margin, size := product(c.z.Row(i), t); !(margin > noise*size) {
-			return nil, candidate
-		}
-	}
 	for j, scale := range c.scale {
 		t[j] *= scale
 	}
 	return t, candidate
+}
+
+// violated lists the rows whose margins under t, in the cone's units, do not exceed the share noise
+// of their terms. The worst come first.
+func (c cone) violated(t []float64, noise float64) (list []int) {
+	margins := make([]float64, c.z.Rows)
+	kernel.MulVec(margins, c.z, t)
+	plain := (noise + float64(len(t))*wholeRounding) * geometry.Lp(1).Value(t) // no entry exceeds 1
+	for i, rough := range margins {
+		if rough > plain {
+			continue
+		}
+		if margin, size := product(c.z.Row(i), t); !(margin > noise*size) {
+			list = append(list, i)
+		}
+	}
+	slices.SortFunc(list, func(a, b int) int { return cmp.Compare(margins[a], margins[b]) })
+	return list
 }
 
 // conflict lists rows that cancel under the candidate's weights. It leaves out those whose weight

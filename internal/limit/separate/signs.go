@@ -20,8 +20,9 @@ const tie = 2 * wholeRounding
 // Those rules are the combinations t of the relations that lie in an open cone, and a coefficient is
 // a linear function of t. So each question is one more row of the cone.
 type signs struct {
-	// cone has the separated rows, and last the question.
+	// cone has the separated rows. The same few bound it for most questions, and working lists them.
 	cone
+	working []int
 	// terms has, for each column, its coefficient in each relation.
 	terms kernel.Matrix
 	// taken has the signs that some rule is known to give each coefficient: first +, then −.
@@ -29,9 +30,8 @@ type signs struct {
 }
 
 func (t table) newSigns(s problem.Split) *signs {
-	list := where(s.Overlap, false)
 	g := &signs{
-		cone:  newCone(t.values(s.Relations, append(list, list[0]), 1)),
+		cone:  newCone(t.values(s.Relations, where(s.Overlap, false), 1)),
 		terms: t.coefficients(s.Relations),
 		taken: [2][]bool{make([]bool, t.Cols), make([]bool, t.Cols)},
 	}
@@ -60,17 +60,36 @@ func (g *signs) fate(ctx context.Context, j int, s problem.Settings) (result.Fat
 		if g.taken[side][j] {
 			continue
 		}
-		question := g.z.Row(g.z.Rows - 1)
-		copy(question, g.terms.Row(j))
+		question := slices.Clone(g.terms.Row(j))
 		kernel.Scale(float64(1-2*side), question)
 		g.fit(question)
-		t, candidate := g.solve(ctx, tie, s)
-		if t == nil {
-			return other, g.empty(candidate, s)
+		if possible, proved := g.ask(ctx, question, s); !possible {
+			return other, proved
 		}
-		g.note(t)
 	}
 	return result.Undetermined, true
+}
+
+// ask reports whether some rule of the cone is positive on the question, and whether that is proved.
+func (g *signs) ask(ctx context.Context, question []float64, s problem.Settings) (possible, proved bool) {
+	for ctx.Err() == nil {
+		part := cone{kernel.NewMatrix(len(g.working)+1, g.z.Cols), g.scale}
+		for k, i := range g.working {
+			copy(part.z.Row(k), g.z.Row(i))
+		}
+		copy(part.z.Row(len(g.working)), question)
+		t, candidate := part.solve(ctx, tie, s)
+		if t == nil {
+			return false, part.empty(candidate, s)
+		}
+		violated := g.violated(candidate.Weights, tie)
+		if len(violated) == 0 {
+			g.note(t)
+			return true, true
+		}
+		g.working = append(g.working, violated[:min(len(violated), 2*g.z.Cols+16)]...)
+	}
+	return false, false
 }
 
 // empty reports whether the candidate proves that no rule lies in the cone. If the solver found a
