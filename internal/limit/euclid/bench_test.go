@@ -37,8 +37,8 @@ func fashion(classes ...string) workload {
 	}
 }
 
-// normal returns Gaussian rows labelled by a hyperplane, with the first few labels flipped.
-func normal(n, d, flipped int) workload {
+// isotropic returns Gaussian rows labelled by a hyperplane, with the first few labels flipped.
+func isotropic(n, d, flipped int) workload {
 	return func(*testing.B) (rows.Matrix, []float64) {
 		random := rand.New(rand.NewPCG(1, 2))
 		x := dense(gaussian(random, n, d))
@@ -69,13 +69,13 @@ func BenchmarkMargin(b *testing.B) {
 		{"digits", shared("digits.csv"), result.Optimal},
 		{"fashion1v7", fashion("1", "7"), result.Optimal},
 		{"fashion1v8", fashion("1", "8"), result.Optimal},
-		{"tall20000x200", normal(20_000, 200, 0), result.Optimal},
-		{"wide500x20000", normal(500, 20_000, 0), result.Optimal},
-		{"square1000x1000", normal(1000, 1000, 0), result.Optimal},
-		{"overlap100000x50", normal(100_000, 50, 5000), result.Infeasible},
+		{"tall20000x200", isotropic(20_000, 200, 0), result.Optimal},
+		{"wide500x20000", isotropic(500, 20_000, 0), result.Optimal},
+		{"square1000x1000", isotropic(1000, 1000, 0), result.Optimal},
+		{"overlap100000x50", isotropic(100_000, 50, 5000), result.Infeasible},
 		{"sparse20000x1000000", sparse(20_000, 1_000_000, 1), result.Optimal},
 		{"text20000x50000", sparse(20_000, 50_000, 6), result.Optimal},
-		{"million1000000x200", normal(1_000_000, 200, 0), result.Optimal},
+		{"million1000000x200", isotropic(1_000_000, 200, 0), result.Optimal},
 	} {
 		b.Run(w.name, func(b *testing.B) {
 			x, y := w.load(b)

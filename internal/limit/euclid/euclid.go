@@ -78,8 +78,8 @@ func (t *task) solve(ctx context.Context) (problem.Candidate, outcome) {
 // iterating iterates in ever longer spells. After each it pivots from the heaviest constraints: to
 // the end if the support is small enough, and otherwise just far enough to find a conflict among them.
 func (t *task) iterating(ctx context.Context, it *iteration) (problem.Candidate, outcome) {
-	const seeds, smallSupport = 256, 2000
-	for _, rounds := range []int{4, 32, 256} {
+	const seeds, smallSupport, first = 256, 2000, 4
+	for _, rounds := range []int{first, 32, 256} {
 		if end := it.descend(ctx, rounds); end != stuck {
 			return it.candidate(end), end
 		}
@@ -89,6 +89,11 @@ func (t *task) iterating(ctx context.Context, it *iteration) (problem.Candidate,
 		}
 		if c, end := trial.pivoting(ctx, it.heaviest(seeds)); end == solved || c.Witness != nil {
 			return c, end
+		}
+		if rounds == first {
+			if witness := t.overlapping(ctx, it.dual(), t.rows); witness != nil {
+				return problem.Candidate{Witness: witness}, conflict
+			}
 		}
 	}
 	return it.candidate(oversized), oversized
@@ -188,6 +193,11 @@ func (t *task) pivoting(ctx context.Context, seed []constraint) (c problem.Candi
 		c, end = w.candidate(last), last
 		if c.Witness != nil || (end != conflict && end != stuck) {
 			return c, end
+		}
+		if k == 0 && t.cols > narrow {
+			if c.Witness = t.overlapping(ctx, w.dual(), t.rows); c.Witness != nil {
+				return c, conflict
+			}
 		}
 		seed = slices.Concat(w.work, slices.DeleteFunc(t.seed(), func(c constraint) bool { return slices.Contains(w.work, c) }))
 	}

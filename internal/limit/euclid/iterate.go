@@ -158,11 +158,16 @@ func (it *iteration) heaviest(count int) []constraint {
 	return list
 }
 
-func (it *iteration) candidate(end outcome) problem.Candidate {
+func (it *iteration) dual() []term {
 	terms := make([]term, len(it.list))
 	for k, c := range it.list {
 		terms[k] = term{c, twofold.Number{Hi: it.alpha[k]}}
 	}
+	return terms
+}
+
+func (it *iteration) candidate(end outcome) problem.Candidate {
+	terms := it.dual()
 	c := it.layOut(terms)
 	c.Weights, c.DualLow = it.point.weights, nil
 	if it.Free {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/internal/problem"
+	"github.com/tacit/tacit/result"
 )
 
 const (
@@ -13,6 +14,9 @@ const (
 	firstBatch, lastBatch = 48, 512
 	// shortLift costs the Gram matrix 4 bits, and longLift costs the orthogonal basis nothing.
 	shortLift, longLift = 4, 0x1p20
+	// Once rows are thinMargin times as long as the margin, a sample of sampleRows rows per column is
+	// searched for an overlap.
+	thinMargin, sampleRows = 4096, 32
 )
 
 // workingSet solves the whole problem by solving it on a few constraints, adding the most violated
@@ -26,13 +30,16 @@ type workingSet struct {
 	drifts bool
 	// current is the point as a rule, or nil before the first pivots.
 	current *rule
+	// suspect, if positive, is the norm at which to look once for an overlap, and found is its witness.
+	suspect float64
+	found   *result.Witness
 }
 
 // onGram returns a working set that pivots on the Gram matrix.
 func (t *task) onGram(seed []constraint) *workingSet {
 	w := &workingSet{activeSet: activeSet{space: t.newSpace(seed, t.scale, shortLift, !t.sparse)}}
 	gram := &gramBasis{activeSet: &w.activeSet}
-	w.basis, w.solve = gram, w.pivot
+	w.basis, w.solve, w.suspect = gram, w.pivot, thinMargin
 	if t.Free {
 		w.solve = gram.pivotFree
 	}
@@ -62,6 +69,11 @@ func (w *workingSet) optimise(ctx context.Context, seed []constraint) outcome {
 			reached = norm
 		} else if idle++; idle > mostRefinements {
 			return stuck
+		}
+		if w.suspect > 0 && reached > w.suspect {
+			if w.suspect, w.found = 0, w.overlapping(ctx, w.dual(), sampleRows*w.cols); w.found != nil {
+				return conflict
+			}
 		}
 		entering = w.pricer.entering(w.current, min(max(firstBatch, len(w.active)/2), lastBatch))
 	}
@@ -149,6 +161,8 @@ func (w *workingSet) candidate(end outcome) problem.Candidate {
 	case end == solved:
 		w.current.fill(&c)
 		c.Unique = w.uniqueness(w.dual(), w.current)
+	case w.found != nil:
+		c.Witness = w.found
 	case end == conflict:
 		c.Witness = w.witness()
 	case w.pricer.best != nil:
