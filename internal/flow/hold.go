@@ -23,10 +23,10 @@ type hold struct {
 func (h *hold) has(id int32) bool { return h.tied != nil && h.tied[id] }
 
 // holdSettled holds the overlapping terms that a move of the weights, to w, has left in place,
-// provided that their pulls cancel.
-func (f *flow) holdSettled(w, move []float64) {
+// provided that their pulls cancel. If they are the last of all terms, it reports that instead.
+func (f *flow) holdSettled(w, move []float64) (last bool) {
 	if len(f.Overlap) == 0 || f.traits.Task == loss.Regression || f.Decay != 0 {
-		return
+		return false
 	}
 	const still, cancelled = 1e-4, 1e-6
 	all := f.all
@@ -37,8 +37,8 @@ func (f *flow) holdSettled(w, move []float64) {
 	settled := f.overlapping(func(i int) bool {
 		return !f.hold.has(int32(i)) && math.Abs(drift[i]) <= still*max(1, math.Abs(all.margin[i]))
 	})
-	if len(settled) == 0 || len(settled)+len(f.active.held) == len(all.list) {
-		return
+	if last = len(settled)+len(f.active.held) == len(all.list); last || len(settled) == 0 {
+		return last
 	}
 	total, moved := 0.0, 0.0
 	for _, i := range settled {
@@ -46,7 +46,7 @@ func (f *flow) holdSettled(w, move []float64) {
 	}
 	// Once some terms are held, they take up the pull of any other that stands still.
 	if !(moved <= cancelled*total) || f.hold.tied == nil && !all.cancel(settled, cancelled) {
-		return
+		return false
 	}
 	if f.hold.tied == nil {
 		f.hold.tied, f.hold.rest, f.hold.aim = make([]bool, len(drift)), make([]float64, len(drift)), make([]float64, len(drift))
@@ -59,6 +59,7 @@ func (f *flow) holdSettled(w, move []float64) {
 	f.activate(f.all)
 	f.tighten(f.time)
 	f.logPull = math.Log(f.active.top / f.gamma)
+	return false
 }
 
 // overlapping lists the terms of the overlapping rows that keep accepts.

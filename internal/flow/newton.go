@@ -19,7 +19,7 @@ const (
 	pullResidual = 2e-3
 	// A matrix is factored anew at maxDrift, past which its iterations might only seem to
 	// converge. leastDrift stands for what even a fresh one misses.
-	maxDrift, leastDrift = 0.6, 0.02
+	maxDrift, leastDrift = 0.9, 0.02
 	// wariness raises the rate of convergence that is expected, at each step that does not measure it.
 	wariness = 1.3
 )
@@ -128,7 +128,7 @@ func (f *flow) converge(z, w []float64) bool {
 		if left <= settled && f.pullsAgree() {
 			return true
 		}
-		f.regret += 4 * f.active.pass
+		f.regret += 3 * f.active.pass
 		if f.mirror.anchor(z, w) {
 			f.active.evaluate(w, f.active.shift)
 		}

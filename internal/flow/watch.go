@@ -84,8 +84,7 @@ func (f *flow) examine(z, w []float64) (atRest bool) {
 		return moved < 1e-9 || f.balances > 2
 	}
 	f.balances = 0
-	f.holdSettled(w, f.mark)
-	return false
+	return f.holdSettled(w, f.mark) && len(f.active.held) > 0 && moved < 1e-9
 }
 
 // balanced reports whether no more than rounding is left of the force, apart from any that presses
