@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/binary"
+	"fmt"
 	"os"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/xuri/excelize/v2"
 
 	"github.com/tacit/tacit/dataset"
 )
@@ -88,6 +91,20 @@ func TestTypedFormatsAreCodedAsTextIs(t *testing.T) {
 			expectNotice(t, d, "dropped 1 of 6")
 		})
 	}
+}
+
+func TestASheetTellsTextFromStoredNumbers(t *testing.T) {
+	book := excelize.NewFile()
+	for i, row := range [][]any{{"a", "b", "y"}, {"1,5", "1.200", 0}, {"2,25", 1.024, 1}} {
+		if err := book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row); err != nil {
+			t.Fatal(err)
+		}
+	}
+	file, err := book.WriteToBuffer()
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectTable(t, read(t, file.String(), dataset.Options{}), [][]float64{{1.5, 1200}, {2.25, 1.024}}, []float64{-1, 1})
 }
 
 func TestABinaryFileCutAnywhereIsRefused(t *testing.T) {

@@ -104,6 +104,7 @@ func (b *builder) errRagged(line, cells int) error {
 
 func (b *builder) finish() *Table {
 	b.readWords(b.mark)
+	b.dropTotal()
 	if !slices.ContainsFunc(b.RowNames, func(name string) bool { return name != "" }) {
 		b.RowNames = nil
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
 // Kind is what a word means in a table.
@@ -35,9 +36,9 @@ var kinds = map[string]Kind{
 // KindOf returns the meaning of a word, in any letter case.
 func KindOf(word string) Kind { return kinds[Fold(word)] }
 
-// Fold returns a form of text that ignores letter case, spacing and how accents are composed.
+// Fold returns a form of text that ignores letter case and width, spacing and how accents are composed.
 func Fold(text string) string {
-	return strings.ToLower(norm.NFC.String(strings.Join(strings.Fields(text), " ")))
+	return strings.ToLower(norm.NFC.String(width.Fold.String(strings.Join(strings.Fields(text), " "))))
 }
 
 // isText says whether a cell holds something other than a number, a truth value or no value.
@@ -46,7 +47,7 @@ func isText(cell string) bool { return !Numeric(cell) && KindOf(cell) == Plain }
 // isValue says whether a cell holds a number or a truth value.
 func isValue(cell string) bool { return Numeric(cell) || KindOf(cell) >= False }
 
-// Key is the same for all spellings of a category: 1, 1.0, +1 and TRUE, or Yes and yes.
+// Key is the same for all spellings of a category: 1, 1.0, +1 and TRUE, or "Yes." and "yes".
 func Key(text string) string {
 	if v, ok := PlainNumber([]byte(text), '.'); ok {
 		return Spell(v)
@@ -57,5 +58,5 @@ func Key(text string) string {
 	case True:
 		return "1"
 	}
-	return Fold(text)
+	return strings.TrimSuffix(Fold(text), ".")
 }

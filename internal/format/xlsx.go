@@ -167,7 +167,7 @@ func (w *worksheet) read(ctx context.Context, s Settings, size int64) (*Table, e
 	spellers := w.spellers(b.firstLine)
 	var failure error
 	err = w.each(ctx, true, func(r record) bool {
-		if r.line >= b.firstLine && !isComment(r.cells[0]) {
+		if b.isData(r) {
 			spell(r.cells, spellers)
 			failure = b.addSheetRow(r, size)
 		}
@@ -179,7 +179,34 @@ func (w *worksheet) read(ctx context.Context, s Settings, size int64) (*Table, e
 	if b.mark, err = textMark(b.Table, s.Decimal); err != nil {
 		return nil, err
 	}
-	return b.finish(), nil
+	if b.mark == ',' {
+		err = w.regroup(ctx, b)
+	}
+	return b.finish(), err
+}
+
+func (l *layout) isData(r record) bool { return r.line >= l.firstLine && !isComment(r.cells[0]) }
+
+// regroup reads text such as 1.200 again in a sheet whose text has a decimal comma. A cell that is
+// stored as a number looks the same, but always has a decimal point.
+func (w *worksheet) regroup(ctx context.Context, b *builder) error {
+	row := 0
+	return w.each(ctx, true, func(r record) bool {
+		if !b.isData(r) {
+			return true
+		}
+		for j := b.margin; j < min(len(r.cells), b.width); j++ {
+			if !grouped[','].Match(r.cells[j]) {
+				continue
+			}
+			name, _ := excelize.CoordinatesToCellName(j+1, r.line) // without a name the cell has no type
+			if kind, _ := w.book.GetCellType(w.name, name); kind == excelize.CellTypeSharedString || kind == excelize.CellTypeInlineString {
+				b.Values[row*b.Cols+j-b.margin] = b.cell(r.cells[j])
+			}
+		}
+		row++
+		return true
+	})
 }
 
 func spell(cells [][]byte, spellers map[int]func(float64) string) {

@@ -20,6 +20,9 @@ func readTable(ctx context.Context, r io.Reader, name string) (*Weights, error) 
 		return nil, format.Errorf("this is a Python pickle").Try("save the weights with numpy.save or safetensors")
 	}
 	t, err := format.Read(ctx, r, name, format.Settings{})
+	if err != nil && strings.EqualFold(filepath.Ext(name), ".npz") {
+		return nil, format.InFile(name, err).Try("save one array, as in numpy.save(file, numpy.c_[coef, intercept])")
+	}
 	if err != nil {
 		return nil, err
 	}
