@@ -21,7 +21,7 @@ func ExamplePredict() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	file := strings.NewReader("sepal_width,sepal_length\n3.6,5.0\n2.8,6.4\n")
+	file := strings.NewReader("petal_length,sepal_width\n1.4,3.6\n4.6,2.8\n")
 	flowers, err := dataset.Read(ctx, file, "new.csv", dataset.Options{Coding: train.Coding, LabelOptional: true})
 	if err != nil {
 		log.Fatal(err)

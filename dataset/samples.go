@@ -14,12 +14,12 @@ var (
 	digits []byte
 )
 
-// Sample returns the sepal length and width of 50 setosa and 50 versicolor irises, which a line
-// through the origin separates. See [Iris] for the source.
+// Sample returns the sepal width and petal length of 50 setosa and 50 versicolor irises, which a
+// line through the origin separates. See [Iris] for the source.
 func Sample() *Dataset {
-	return bundled(iris, "iris sepals", Options{
+	return bundled(iris, "iris sample", Options{
 		Classes: []string{"setosa", "versicolor"},
-		Ignore:  []string{"petal_length", "petal_width"},
+		Ignore:  []string{"sepal_length", "petal_width"},
 	})
 }
 
