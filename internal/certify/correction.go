@@ -109,7 +109,15 @@ func powerOfTwo(x float64) float64 {
 // dependent or ill-conditioned rows.
 func (w *point) correct(scale []float64, thorough bool) (correction, bool) {
 	fix := correction{step: make([]float64, w.cols+1), slack: make([]float64, w.cols+1)}
-	for _, group := range w.groups(scale) {
+	var pivots []pivot
+	members := make([]int, w.rows)
+	for i := range members {
+		members[i] = i
+	}
+	if _, sparse := w.X.Store.(rows.Sparse); sparse && !thorough {
+		pivots, members = w.peel(scale)
+	}
+	for _, group := range w.groups(members, scale) {
 		step, radius, ok := group.solveDirectly()
 		rank := len(group.members)
 		if !ok && thorough {
@@ -123,14 +131,15 @@ func (w *point) correct(scale []float64, thorough bool) (correction, bool) {
 			fix.step[j], fix.slack[j] = scale[j]*step[k], scale[j]*radius+underflow
 		}
 	}
+	w.substitute(fix, pivots)
 	fix.step, fix.slack = fix.step[:w.cols], fix.slack[:w.cols]
 	return fix, allFinite(fix.step) && allFinite(fix.slack)
 }
 
 // groups splits sparse rows into sets that share no scaled column, and so can be corrected apart.
 // Observed entries of a matrix give one tiny group each.
-func (w *point) groups(scale []float64) []*group {
-	roots := w.linkColumns(scale)
+func (w *point) groups(members []int, scale []float64) []*group {
+	roots := w.linkColumns(members, scale)
 	place := make([]int, len(scale))
 	byRoot := map[int]*group{}
 	var list []*group
@@ -142,7 +151,7 @@ func (w *point) groups(scale []float64) []*group {
 		return byRoot[root]
 	}
 	_, sparse := w.X.Store.(rows.Sparse)
-	for i := range w.rows {
+	for _, i := range members {
 		root := 0
 		if sparse {
 			root = -1
@@ -162,7 +171,7 @@ func (w *point) groups(scale []float64) []*group {
 
 // linkColumns labels the columns so that two which share a row have the same label. Dense rows
 // link them all.
-func (w *point) linkColumns(scale []float64) []int {
+func (w *point) linkColumns(members []int, scale []float64) []int {
 	parent := make([]int, len(scale))
 	if _, sparse := w.X.Store.(rows.Sparse); !sparse {
 		return parent
@@ -177,7 +186,7 @@ func (w *point) linkColumns(scale []float64) []int {
 		}
 		return j
 	}
-	for i := range w.rows {
+	for _, i := range members {
 		first := -1
 		w.eachScaled(i, scale, func(j int, _ float64) {
 			if first < 0 {

@@ -17,7 +17,7 @@ type point struct {
 	// a free intercept can absorb, and size[i] is the sum of the terms' absolute values.
 	residual, doubt, size []float64
 	offset                float64
-	supported []bool // the rows that have multipliers
+	supported             []bool // the rows that have multipliers
 }
 
 // readPoint reports false for weights that are missing, misshapen or not finite.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/rows"
@@ -18,6 +20,27 @@ const iterations = 5000
 type operator struct {
 	x    rows.Matrix
 	free bool
+	// units, if not nil, multiply the columns.
+	units []float64
+}
+
+// mulVec writes the operator times v.
+func (o operator) mulVec(dst, v []float64) {
+	if o.units != nil {
+		v = floats.MulTo(make([]float64, len(v)), v, o.units)
+	}
+	o.x.MulVec(dst, v, 0)
+	o.centre(dst)
+}
+
+// mulTransposed writes the transpose times r. It centres r again, since rounding moves its mean.
+func (o operator) mulTransposed(dst, r []float64) {
+	o.centre(r)
+	clear(dst)
+	o.x.AddRows(dst, r, 0)
+	if o.units != nil {
+		floats.Mul(dst, o.units)
+	}
 }
 
 func (o operator) centre(v []float64) (mean float64) {
@@ -35,18 +58,17 @@ func (o operator) centre(v []float64) (mean float64) {
 
 // leastSquares returns the x of least norm that minimises ‖Xx − r‖₂, and the ν with x = Xᵀν, by
 // conjugate gradients on the normal equations (Hestenes and Stiefel 1952). It overwrites r with the
-// residual, and reports whether that or its gradient fell by twelve digits.
-func (o operator) leastSquares(ctx context.Context, r []float64) (x, dual []float64, converged bool) {
+// residual, and reports whether that or its gradient fell to the accuracy.
+func (o operator) leastSquares(ctx context.Context, r []float64, accuracy float64) (x, dual []float64, converged bool) {
 	n, d := o.x.Dims()
 	x, dual = make([]float64, d), make([]float64, n)
 	gradient, direction := make([]float64, d), make([]float64, d)
 	image, preimage := make([]float64, n), make([]float64, n) // direction = Xᵀ·preimage
 	start, previous, norm := length(r), math.Inf(1), 0.0
 	for range iterations {
-		clear(gradient)
-		o.x.AddRows(gradient, r, 0)
+		o.mulTransposed(gradient, r)
 		steepness := length(gradient)
-		if length(r) <= 1e-12*start || steepness <= 1e-12*norm*length(r) {
+		if length(r) <= accuracy*start || steepness <= accuracy*norm*length(r) {
 			return x, dual, true
 		}
 		if ctx.Err() != nil || math.IsNaN(steepness) {
@@ -57,8 +79,7 @@ func (o operator) leastSquares(ctx context.Context, r []float64) (x, dual []floa
 		kernel.Axpy(1, gradient, direction)
 		kernel.Scale(carry, preimage)
 		kernel.Axpy(1, r, preimage)
-		o.x.MulVec(image, direction, 0)
-		o.centre(image)
+		o.mulVec(image, direction)
 		size := length(image)
 		if size == 0 {
 			return x, dual, true
@@ -88,7 +109,7 @@ func (o operator) fit(ctx context.Context, p problem.Interpolation) (c problem.C
 		if round == 2 || round == 1 && !converged {
 			return c, r, converged
 		}
-		step, dual, ok := o.leastSquares(ctx, r)
+		step, dual, ok := o.leastSquares(ctx, r, 1e-12)
 		kernel.Axpy(1, step, c.Weights)
 		kernel.Axpy(1, dual, c.Dual)
 		converged = converged || ok
@@ -120,8 +141,17 @@ func iterate(ctx context.Context, p problem.Interpolation) (problem.Candidate, b
 	return c, true
 }
 
+// cancelling gives the columns one length first, since each must cancel to its own rounding.
 func (o operator) cancelling(ctx context.Context, r []float64) *result.Witness {
-	o.leastSquares(ctx, r)
+	_, d := o.x.Dims()
+	o.units = make([]float64, d)
+	for i := range r {
+		o.x.Each(i, func(j int, v float64) { o.units[j] = math.Hypot(o.units[j], v) })
+	}
+	for j, size := range o.units {
+		o.units[j] = unit(size)
+	}
+	o.leastSquares(ctx, r, 4*roundoff)
 	lengths := make([]float64, len(r))
 	for i := range lengths {
 		lengths[i] = math.Sqrt(o.x.Square(i))

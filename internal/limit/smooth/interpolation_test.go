@@ -9,8 +9,10 @@ import (
 	"github.com/tacit/tacit/dataset"
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/penalty"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/testkit/toy"
+	"github.com/tacit/tacit/loss"
 	"github.com/tacit/tacit/result"
 )
 
@@ -145,5 +147,60 @@ func TestLeastNormsInHostileUnits(t *testing.T) {
 			p.X = toy.Compressed(x)
 		}
 		wantStatus(t, fmt.Sprint("seed ", seed, ", p ", p.Norm, n, d, toy.Intercepts[seed%3]), interpolate(p, toy.Intercepts[seed%3]), result.Optimal)
+	}
+}
+
+func TestProjectionsInHostileUnits(t *testing.T) {
+	for _, text := range []string{"p:1.5", "p:4", "hyperbolic", "hyperbolic:2e-4", "hyperbolic:1e-20", "cosh", "entropy", "x^4+x^2", "x^2*log(2+x^2)", "x*asinh(x)-sqrt(x^2+1)"} {
+		for seed := range 30 {
+			random := toy.Random(seed)
+			n, d := 1+random.IntN(25), 2+random.IntN(40)
+			x, w := toy.Gaussian(random, n, d), toy.Gaussian(random, 1, d).Data
+			size := []float64{1e-6, 1, 20, 1e6, 1}[seed%5]
+			if text == "cosh" {
+				size = min(size, 50)
+			}
+			kernel.Scale(size, w)
+			for i := 0; i < n && seed%5 == 4; i++ {
+				x.Row(i)[0], w[0] = 1.7e9+math.Round(1e4*x.Row(i)[0]), 1e-4
+			}
+			for i := 0; i < n && seed%5 == 1; i++ {
+				x.Row(i)[0] *= 1e-9
+				x.Row(i)[1] *= 1e4
+			}
+			p, intercept := problem.Interpolation{Potential: potential(t, text)}, toy.Intercepts[seed%3]
+			if text == "entropy" {
+				for j, v := range w {
+					w[j] = math.Abs(v)
+				}
+				p.Start, intercept = slices.Repeat([]float64{1}, d), toy.Intercepts[seed%2]
+			}
+			p.Data = toy.Fitted(toy.Dense(x), w)
+			wantStatus(t, fmt.Sprint(text, " seed ", seed, " ", n, d, intercept), interpolate(p, intercept), result.Optimal)
+		}
+	}
+}
+
+func TestCoupledPotentialsAreProjected(t *testing.T) {
+	data := problem.Data{X: toy.Dense(toy.Table([]float64{1, 1})), Y: []float64{3}, Outputs: 1}
+	for text, want := range map[string][]float64{"x1^2+x1*x2+2*x2^2": {2.25, 0.75}, "cosh(x1-2*x2)+(x1+x2)^2": {2, 1}, "x1^2+x2^4": {2, 1}} {
+		limit := interpolate(problem.Interpolation{Data: data, Potential: potential(t, text)}, "none")
+		if wantStatus(t, text, limit, result.Optimal) {
+			wantWeights(t, text, limit.Weights, want, 1e-9)
+		}
+	}
+}
+
+func TestPenalisedPathsEndAtTheLeastInterpolant(t *testing.T) {
+	random := toy.Random(1)
+	data := toy.Fitted(toy.Dense(toy.Gaussian(random, 10, 25)), toy.Gaussian(random, 1, 25).Data)
+	for _, p := range []float64{1.2, 2, 4, 10} {
+		want := interpolate(problem.Interpolation{Data: data, Norm: geometry.Lp(p)}, "none").Weights
+		err := penalty.Path(t.Context(), data, loss.Squared{}, p, []float64{-300}, nil, func(_ int, w []float64) {
+			wantWeights(t, fmt.Sprint("p = ", p), w, want, 1e-4)
+		})
+		if err != nil {
+			t.Errorf("p = %v: %v", p, err)
+		}
 	}
 }
