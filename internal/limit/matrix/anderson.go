@@ -6,7 +6,7 @@ import (
 )
 
 // anderson speeds up an iteration z ← z + f(z) by the combination of its last steps that has the
-// shortest f (Walker and Ni 2011). A step that lengthens f is taken back.
+// shortest f (Walker and Ni 2011). A step that doubles the length of f is taken back.
 type anderson struct {
 	// Rows of changes are differences of f, and rows of moves those of z + f.
 	changes, moves, gram kernel.Matrix
@@ -16,7 +16,8 @@ type anderson struct {
 }
 
 func newAnderson(size int) *anderson {
-	const memory = 10
+	const steps, entries = 40, 1 << 24
+	memory := max(1, min(steps, entries/size))
 	return &anderson{
 		changes: kernel.NewMatrix(memory, size), moves: kernel.NewMatrix(memory, size), gram: kernel.NewMatrix(memory, memory),
 	}
@@ -26,7 +27,7 @@ func (a *anderson) forget() { a.count, a.last = 0, a.last[:0] }
 
 // advance overwrites z with the next point.
 func (a *anderson) advance(z, f []float64) {
-	if a.count > 0 && !(length(f) <= length(a.last)) {
+	if a.count > 0 && !(length(f) <= 2*length(a.last)) {
 		copy(z, a.plain)
 		a.count = 0
 		return

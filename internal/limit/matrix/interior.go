@@ -90,6 +90,9 @@ func newInterior(p program) *interior {
 	return in
 }
 
+// finest is the share of the tolerance that the method aims for, since its last steps are cheap digits.
+const finest = 1e-3
+
 var errStalled = errors.New("rounding stopped the interior-point method")
 
 // run returns the best point that it meets. It goes on until enough accepts one, or it stalls.

@@ -144,7 +144,6 @@ func (s *system) project(w []float64) []float64 {
 
 // interior runs the interior-point method on rows of length 1, in units of the shortest interpolant.
 func (s *system) interior(ctx context.Context) (solution, error) {
-	const finest = 1e-3
 	a, f := s.dense()
 	p := program{shape: s.shape, a: cloned(a), f: f, c: slices.Clone(s.targets()), equal: true, pool: s.Pool}
 	unit, lengths := length(s.shortest), make([]float64, a.Rows)

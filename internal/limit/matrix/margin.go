@@ -3,7 +3,6 @@ package matrix
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
@@ -47,14 +46,14 @@ func Margin(ctx context.Context, p problem.Margin, s problem.Settings) problem.C
 			if found.gap <= s.Tolerance {
 				err = nil
 			}
-			return noted(sub.candidate(sub.sparsest(found, s.Tolerance)), err)
+			return noted(sub.sharpen(ctx, found, s.Tolerance), err)
 		}
 	}
 }
 
 // solve stops early if rows outside the set are violated, and the point is good enough to show it.
 func (w *workingSet) solve(ctx context.Context, sub *subproblem, tolerance float64) (solution, error) {
-	const rough, finest = 0.02, 1e-3
+	const rough = 0.02
 	return newInterior(sub.program).run(ctx, func(now solution) bool {
 		if !(now.gap < rough) {
 			return false
@@ -63,25 +62,34 @@ func (w *workingSet) solve(ctx context.Context, sub *subproblem, tolerance float
 	})
 }
 
-// sparsest clears the multipliers of rows off the margin, as far as the lower bound can spare them.
-// An interior point leaves each a little above zero.
-func (sub *subproblem) sparsest(found solution, tolerance float64) solution {
-	bound := func(nu []float64) float64 { return kernel.Dot(sub.c, nu) / sub.norm().Dual(combine(sub.a, nu)) }
-	whole, total := bound(found.nu), kernel.Dot(sub.c, found.nu)
-	for _, share := range []float64{1, 1e-2, 1e-4, 1e-6} {
-		nu, imbalance := slices.Clone(found.nu), 0.0
-		for i, slack := range found.slack {
-			if nu[i] < share*slack*total/float64(len(nu)) {
-				nu[i] = 0
-			}
-		}
-		if sub.f.Rows > 0 { // the certificate restores the balance with rows of its own choice
-			imbalance = length(apply(sub.f, nu)) / total * length(sub.a.Data) * length(found.w)
-		}
-		if bound(nu)/whole-imbalance >= 1-tolerance/4 {
-			found.nu = nu
-			break
+// sharpen gives the candidate the multipliers of the rows on the margin alone, if they prove as much.
+// An interior point leaves the multipliers of the other rows a little above zero.
+func (sub *subproblem) sharpen(ctx context.Context, found solution, tolerance float64) problem.Candidate {
+	const touching = 1e-4
+	c, set := sub.candidate(found), *sub.set
+	set.members = nil
+	for k, slack := range found.slack {
+		if slack <= touching {
+			set.members = append(set.members, sub.members[k])
 		}
 	}
-	return found
+	if len(set.members) == 0 || len(set.members) == len(sub.members) {
+		return c
+	}
+	support, err := set.gather()
+	if err != nil {
+		return c
+	}
+	// A run that stalls still gives its best point, which the bounds then judge.
+	second, _ := newInterior(support.program).run(ctx, func(now solution) bool { return now.gap <= finest*tolerance })
+	if second.gap <= tolerance/4 && support.bound(second.nu) >= sub.bound(found.nu)*(1-tolerance/4) {
+		sharp := support.candidate(second)
+		c.Support, c.Dual = sharp.Support, sharp.Dual
+	}
+	return c
+}
+
+// bound returns the lower bound that the multipliers give.
+func (sub *subproblem) bound(nu []float64) float64 {
+	return kernel.Dot(sub.c, nu) / sub.norm().Dual(combine(sub.a, nu))
 }

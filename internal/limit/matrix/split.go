@@ -55,7 +55,7 @@ func (s *system) split(ctx context.Context, steps int) (best solution, err error
 					return solution{nu: proof}, errIndefinite
 				}
 			}
-			if ratio := length(w) / length(outside); ratio > 0 && (ratio > 2 || ratio < 0.5) {
+			if ratio := s.balance(w, outside, change); ratio > 2 || ratio < 0.5 {
 				ratio = min(max(ratio, 0.1), 10)
 				z, rho = plus(w, ratio, outside), rho*ratio
 				history.forget()
@@ -65,6 +65,16 @@ func (s *system) split(ctx context.Context, steps int) (best solution, err error
 		history.advance(z, change)
 	}
 	return best, errSlow
+}
+
+// balance returns the factor for ρ that evens out the two parts of the change: what W lacks, which a
+// smaller ρ lessens, and what ρG lacks (Boyd et al. 2011, section 3.4.1).
+func (s *system) balance(w, outside, change []float64) float64 {
+	const lean = 0.3 // towards a small ρ, which takes the fewest steps near the threshold of recovery
+	seen := make([]float64, len(w))
+	s.pull(seen, change, 0)
+	primal, dual := length(seen)/length(w), length(plus(change, 1, seen))/length(outside)
+	return math.Sqrt(lean * dual / primal)
 }
 
 // splitGap estimates the relative gap: the projection moves W by at most the change, and the dual
