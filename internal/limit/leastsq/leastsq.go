@@ -56,7 +56,7 @@ func (s *System) Closest(settings problem.Settings) (w []float64, dual []twofold
 			return nil, nil, false
 		}
 	}
-	drift, low, step := make([]float64, d), make([]float64, d), make([]float64, d)
+	drift, step := make([]float64, d), make([]float64, d)
 	for range refinements {
 		s.factor.Forward(r)
 		s.factor.Along(along, drift)
@@ -71,7 +71,7 @@ func (s *System) Closest(settings problem.Settings) (w []float64, dual []twofold
 			break
 		}
 		r = s.Misses(w)
-		Drift(drift, low, s.A, dual, w, s.Start)
+		s.drift(drift, dual, w, s.Start)
 	}
 	return w, dual, true
 }
@@ -79,47 +79,53 @@ func (s *System) Closest(settings problem.Settings) (w []float64, dual []twofold
 // Multipliers returns the ν with Aᵀν = z, for a z in the rows' span. It follows a Closest that moved.
 func (s *System) Multipliers(z []float64) []twofold.Number {
 	dual, t := make([]twofold.Number, s.A.Rows), make([]float64, s.A.Rows)
-	drift, low, origin := slices.Clone(z), make([]float64, len(z)), make([]float64, len(z))
+	drift, unused, origin := slices.Clone(z), make([]float64, len(z)), make([]float64, len(z))
 	for range refinements {
 		s.factor.Along(t, drift)
-		s.factor.Back(low, t)
+		s.factor.Back(unused, t)
 		for k, v := range t {
 			dual[k] = dual[k].AddProduct(v, 1)
 		}
-		Drift(drift, low, s.A, dual, z, origin)
+		s.drift(drift, dual, z, origin)
 	}
 	return dual
 }
 
-// Misses returns Y − A·w, each entry rounded once.
+// Misses returns Y − A·w, each entry rounded once. It reads the source's rows, since taking the
+// anchor from them rounded A and Y.
 func (s *System) Misses(w []float64) []float64 {
+	exact := func(k int) twofold.Number {
+		return s.x.DotExact(s.kept[k], w).Neg().Add(twofold.Number{Hi: s.source.Y[s.kept[k]]})
+	}
+	var anchor twofold.Number
+	if len(s.Y) < len(s.kept) {
+		anchor = exact(len(s.Y)).Neg()
+	}
 	r := make([]float64, len(s.Y))
-	for k, y := range s.Y {
-		r[k] = miss(s.matrix(), k, y, w)
+	for k := range r {
+		r[k] = exact(k).Add(anchor).Float()
 	}
 	return r
 }
 
-func (s *System) matrix() rows.Matrix { return rows.Matrix{Store: rows.Dense{Matrix: s.A}} }
+// drift writes z − origin − Aᵀν, rounded once, from the source's rows as Misses does.
+func (s *System) drift(dst []float64, dual []twofold.Number, z, origin []float64) {
+	low := make([]float64, copy(dst, z))
+	kernel.AxpyExact(-1, origin, dst, low)
+	high, rest := s.multipliers(dual)
+	for k, i := range s.kept {
+		s.x.AxpyExact(twofold.Number{Hi: -high[k], Lo: -rest[k]}, i, dst, low)
+	}
+	kernel.Axpy(1, low, dst)
+}
 
 // startFits reports whether the start's misses r are no more than the rounding of their terms.
 func (s *System) startFits(r []float64) bool {
+	a := rows.Matrix{Store: rows.Dense{Matrix: s.A}}
 	for k, v := range r {
-		if !(math.Abs(v) <= float64(s.A.Cols)*roundoff*(math.Abs(s.Y[k])+s.matrix().DotAbs(k, s.Start))/2) {
+		if !(math.Abs(v) <= float64(s.A.Cols)*roundoff*(math.Abs(s.Y[k])+a.DotAbs(k, s.Start))/2) {
 			return false
 		}
 	}
 	return true
-}
-
-// Drift writes z − origin − Aᵀν, rounded once, to dst. low is scratch space.
-func Drift(dst, low []float64, a kernel.Matrix, dual []twofold.Number, z, origin []float64) {
-	copy(dst, z)
-	clear(low)
-	kernel.AxpyExact(-1, origin, dst, low)
-	for k, v := range dual {
-		kernel.AxpyExact(-v.Hi, a.Row(k), dst, low)
-		kernel.Axpy(-v.Lo, a.Row(k), low)
-	}
-	kernel.Axpy(1, low, dst)
 }

@@ -34,8 +34,7 @@ type linearised struct {
 // linearise returns nil if the system cannot be factored.
 func (n *newton) linearise() *linearised {
 	m, d := n.a.Rows, n.a.Cols
-	l := &linearised{newton: n, metric: n.metricHere(), missed: make([]float64, m), drift: make([]float64, d)}
-	leastsq.Drift(l.drift, make([]float64, d), n.a, n.alpha, n.z, n.origin)
+	l := &linearised{newton: n, metric: n.metricHere(), missed: make([]float64, m), drift: n.stationarity()}
 	l.metric.in(l.drift, l.drift)
 	scaled := kernel.NewMatrix(m, d)
 	var delta []float64
@@ -55,6 +54,18 @@ func (n *newton) linearise() *linearised {
 		return nil
 	}
 	return l
+}
+
+// stationarity returns z − origin − Aᵀα, rounded once.
+func (n *newton) stationarity() []float64 {
+	high, low := slices.Clone(n.z), make([]float64, len(n.z))
+	kernel.AxpyExact(-1, n.origin, high, low)
+	for k, v := range n.alpha {
+		kernel.AxpyExact(-v.Hi, n.a.Row(k), high, low)
+		kernel.Axpy(-v.Lo, n.a.Row(k), low)
+	}
+	kernel.Axpy(1, low, high)
+	return high
 }
 
 func (l *linearised) whitenFree() bool {

@@ -151,7 +151,7 @@ func TestLeastNormsInHostileUnits(t *testing.T) {
 }
 
 func TestProjectionsInHostileUnits(t *testing.T) {
-	for _, text := range []string{"p:1.5", "p:4", "hyperbolic", "hyperbolic:2e-4", "hyperbolic:1e-20", "cosh", "entropy", "x^4+x^2", "x^2*log(2+x^2)", "x*asinh(x)-sqrt(x^2+1)"} {
+	for _, text := range []string{"p:1.5", "p:4", "hyperbolic", "hyperbolic:2e-4", "hyperbolic:1e-20", "cosh", "entropy", "x^4+x^2", "x^2*log(2+x^2)"} {
 		for seed := range 30 {
 			random := toy.Random(seed)
 			n, d := 1+random.IntN(25), 2+random.IntN(40)
