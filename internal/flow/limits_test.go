@@ -197,12 +197,31 @@ func TestInconsistentRegressionEndsAtLeastSquares(t *testing.T) {
 	if err := fit.SolveVec(x.Slice(0, 60, 0, 7), mat.NewVecDense(60, y)); err != nil {
 		t.Fatal(err)
 	}
-	want := append(fit.RawVector().Data, fit.AtVec(0)/2)
+	want := append(mat.Col(nil, 0, &fit), fit.AtVec(0)/2)
 	want[0] /= 2 // two equal columns share their weight
 	for _, name := range []string{"l2", "hyperbolic:0.01", "p:4"} {
 		p := logistic(problem.Data{X: signed(x).X, Y: y, Outputs: 1}, potential(t, name), 1e6)
 		p.Loss = loss.Squared{}
 		_, end := path(t, p)
 		near(t, name, end.Weights, want, 1e-5)
+	}
+}
+
+// Whole numbers with random labels give every mixture of ties, overlap and separation. Some classes
+// settle and are held before the rest.
+func TestRandomClassesReachAnyTime(t *testing.T) {
+	for seed := range 100 {
+		r := seeded(seed)
+		x := gaussian(r, 5+r.IntN(40), 4)
+		x.Apply(func(_, _ int, v float64) float64 { return math.Round(v) }, x)
+		p := logistic(signed(x), geometry.Hyperbolic{A: 1}, 1e3)
+		for i := range p.Data.Y {
+			p.Data.Y[i] = float64(r.IntN(3))
+		}
+		p.Data.Outputs, p.Loss, p.Overlap = 3, loss.CrossEntropy{}, everyRow(p.Data)
+		end := Run(t.Context(), p, nil)
+		if left := largest(gradient(p, end.Weights)); !end.Stop.Complete() || !(left < 1e-3) {
+			t.Errorf("seed %d: the flow %v at 1e%g with a gradient of %g", seed, end.Stop, end.Log10T, left)
+		}
 	}
 }

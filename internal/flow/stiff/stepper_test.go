@@ -52,6 +52,13 @@ func (e textbook) start(y ...float64) *Stepper {
 	return New(e, 0, y, h, floats.AddScaledTo(make([]float64, len(y)), y, h, e.field(0, y)))
 }
 
+// advance goes on until the end, a number of steps, or a failure.
+func advance(s *Stepper, end float64, steps int) {
+	for moving := true; moving && s.Time() < end && s.Steps < steps; {
+		moving = s.Advance(end)
+	}
+}
+
 // The first two answers are those of the Test Set for IVP Solvers (Mazzia and Magherini 2008). An
 // explicit method would need millions of steps for each of the first three.
 func TestTextbookEquations(t *testing.T) {
@@ -78,8 +85,7 @@ func TestTextbookEquations(t *testing.T) {
 		}, []float64{1e-9}}, []float64{0}, []float64{0.75 * (16 - 1)}, 9, 1e-7, 500},
 	} {
 		s := tc.start(tc.from...)
-		for s.Time() < tc.end && s.Steps < tc.steps && s.Advance(tc.end) {
-		}
+		advance(s, tc.end, tc.steps)
 		if s.Time() != tc.end {
 			t.Errorf("%s: at t = %g after %d steps, want %g", tc.name, s.Time(), s.Steps, tc.end)
 		}
@@ -111,8 +117,7 @@ func TestErrorFallsAtTheFifthOrderBetweenStepsToo(t *testing.T) {
 
 func TestGivesUpAtABlowUp(t *testing.T) {
 	s := textbook{func(_ float64, y []float64) []float64 { return []float64{y[0] * y[0]} }, []float64{1e-4}}.start(1)
-	for s.Steps < 1e6 && s.Advance(2) {
-	}
+	advance(s, 2, 1e6)
 	if !(math.Abs(s.Time()-1) < 0.01) || s.Steps == 1e6 {
 		t.Errorf("stopped at t = %v after %d steps, want to give up at the pole of 1/(1 − t)", s.Time(), s.Steps)
 	}
