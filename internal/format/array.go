@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bytes"
 	"encoding/binary"
 	"io"
 	"unsafe"
@@ -20,8 +19,13 @@ type array struct {
 	text func([]byte) []byte
 
 	data    []byte
-	offsets []int // of each column in a column-major array
+	offsets []int   // of each column in a column-major array
+	mapping mapping // that data lies in, or nil
+	decoded int     // bytes since the mapping's pages were last given back
 }
+
+// mapping is a file in memory, for reading only.
+type mapping []byte
 
 // nativeOrder says whether this machine stores numbers in that order.
 func nativeOrder(order binary.ByteOrder) bool {
@@ -48,9 +52,11 @@ func (a *array) read(src *source, header int, limits Limits) (*Table, error) {
 		return nil, err
 	}
 	t := &Table{Rows: int(rows), Cols: int(cols), Matrix: true, array: a}
-	var err error
-	if a.data, t.Unmap, err = src.rest(header, t.Rows*t.Cols*a.Size); err != nil {
+	if err := a.load(src, header, t.Rows*t.Cols*a.Size); err != nil {
 		return nil, err
+	}
+	if a.mapping != nil {
+		t.Unmap = a.mapping.close
 	}
 	a.findOffsets(t.Rows)
 	start := unsafe.Pointer(unsafe.SliceData(a.data))
@@ -63,34 +69,34 @@ func (a *array) read(src *source, header int, limits Limits) (*Table, error) {
 	return t, nil
 }
 
-// rest returns the size bytes that follow a header and end the source. If they are mapped, unmap is set.
-func (src *source) rest(header, size int) (data []byte, unmap func() error, err error) {
+// load maps or reads the size bytes that follow the header and end the source.
+func (a *array) load(src *source, header, size int) (err error) {
 	total := int64(header + size)
 	if src.size < 0 { // a stream gets memory as its bytes arrive, whatever its header promises
-		var buffer bytes.Buffer
-		if _, err := buffer.ReadFrom(io.LimitReader(src, int64(size)+1)); err != nil {
-			return nil, nil, err
+		if a.data, err = io.ReadAll(io.LimitReader(src, int64(size)+1)); err != nil {
+			return err
 		}
-		data, src.size = buffer.Bytes(), int64(header+buffer.Len())
+		src.size = int64(header + len(a.data))
 	}
 	switch {
 	case src.size < total:
-		return nil, nil, errTruncated()
+		return errTruncated()
 	case src.size > total:
-		return nil, nil, Errorf("the file goes on after the array that its header describes").Try("save one array to a file")
-	case data != nil:
-		return data, nil, nil
+		return Errorf("the file goes on after the array that its header describes").Try("save one array to a file")
+	case a.data != nil:
+		return nil
 	case src.file != nil:
-		if whole, unmap := mapFile(src.file, int(total)); unmap != nil {
-			return whole[header:], unmap, nil
+		if a.mapping = mapFile(src.file, int(total)); a.mapping != nil {
+			a.data = a.mapping[header:]
+			return nil
 		}
 	}
-	data = make([]byte, size)
-	if _, err := io.ReadFull(src, data); err != nil {
-		return nil, nil, err
+	a.data = make([]byte, size)
+	if _, err := io.ReadFull(src, a.data); err != nil {
+		return err
 	}
 	_, err = io.Copy(io.Discard, src) // an archive checks its sum at the end
-	return data, nil, err
+	return err
 }
 
 // findOffsets finds where each column of a column-major array starts, in elements.
@@ -111,8 +117,13 @@ func (a *array) findOffsets(rows int) {
 	}
 }
 
-// row decodes row i into dst.
+// row decodes row i into dst. A mapped file gives its pages back several times in a pass, so that
+// it and its decoded copy are not both in memory whole.
 func (a *array) row(dst []float64, i int) {
+	if a.decoded += len(dst) * a.Size; a.mapping != nil && a.decoded > max(len(a.data)/8, batchSize) {
+		a.mapping.release()
+		a.decoded = 0
+	}
 	if a.offsets != nil {
 		for j, offset := range a.offsets {
 			dst[j] = a.Decode(a.data[(offset+i)*a.Size:])

@@ -5,4 +5,7 @@ package format
 import "os"
 
 // mapFile maps nothing on this system, so that the file is read instead.
-func mapFile(*os.File, int) (data []byte, unmap func() error) { return nil, nil }
+func mapFile(*os.File, int) mapping { return nil }
+
+func (mapping) release()     {}
+func (mapping) close() error { return nil }
