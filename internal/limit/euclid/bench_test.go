@@ -2,6 +2,7 @@ package euclid
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,14 +15,14 @@ import (
 	"github.com/tacit/tacit/result"
 )
 
-type workload func(*testing.B) (rows.Matrix, []float64)
+type workload func(testing.TB) (rows.Matrix, []float64)
 
 func shared(file string) workload {
-	return func(b *testing.B) (rows.Matrix, []float64) { return open(b, "data", file, nil) }
+	return func(b testing.TB) (rows.Matrix, []float64) { return open(b, "data", file, nil) }
 }
 
 func fashion(classes ...string) workload {
-	return func(b *testing.B) (rows.Matrix, []float64) {
+	return func(b testing.TB) (rows.Matrix, []float64) {
 		const folder = "/usr/share/datasets/fashion-mnist"
 		if _, err := os.Stat(folder); err != nil {
 			testkit.Missing(b, "Debian's dataset-fashion-mnist")
@@ -39,7 +40,7 @@ func fashion(classes ...string) workload {
 
 // isotropic returns Gaussian rows labelled by a hyperplane, with the first few labels flipped.
 func isotropic(n, d, flipped int) workload {
-	return func(*testing.B) (rows.Matrix, []float64) {
+	return func(testing.TB) (rows.Matrix, []float64) {
 		random := rand.New(rand.NewPCG(1, 2))
 		x := dense(gaussian(random, n, d))
 		y := planted(random, x, 2)
@@ -49,10 +50,28 @@ func isotropic(n, d, flipped int) workload {
 }
 
 func sparse(n, d int, skew float64) workload {
-	return func(*testing.B) (rows.Matrix, []float64) {
+	return func(testing.TB) (rows.Matrix, []float64) {
 		random := rand.New(rand.NewPCG(1, 2))
 		x := scattered(random, n, d, 100, skew)
 		return x, planted(random, x, 2)
+	}
+}
+
+// rareColumns returns noisily labelled rows whose columns grow ever emptier, like the pixels towards
+// the edge of an image.
+func rareColumns(n, d int) workload {
+	return func(testing.TB) (rows.Matrix, []float64) {
+		random := rand.New(rand.NewPCG(1, 2))
+		x := gaussian(random, n, d)
+		for k := range x.Data {
+			share := math.Pow(0.002, float64(k%d)/float64(d))
+			if x.Data[k] *= math.Sqrt(share); random.Float64() > share {
+				x.Data[k] = 0
+			}
+		}
+		y := planted(random, dense(x), 2)
+		kernel.Scale(-1, y[:n/50])
+		return dense(x), y
 	}
 }
 
@@ -69,6 +88,7 @@ func BenchmarkMargin(b *testing.B) {
 		{"digits", shared("digits.csv"), result.Optimal},
 		{"fashion1v7", fashion("1", "7"), result.Optimal},
 		{"fashion1v8", fashion("1", "8"), result.Optimal},
+		{"fashion7v9", fashion("7", "9"), result.Infeasible},
 		{"tall20000x200", isotropic(20_000, 200, 0), result.Optimal},
 		{"wide500x20000", isotropic(500, 20_000, 0), result.Optimal},
 		{"square1000x1000", isotropic(1000, 1000, 0), result.Optimal},

@@ -13,9 +13,9 @@ import (
 // rows get a Cholesky factor, and sparse rows conjugate gradients.
 type normal struct {
 	*space
-	damping  []float64 // the diagonal of D
-	factor   kernel.Matrix
-	diagonal []float64 // of AᵀA + D, for sparse rows
+	damping       []float64 // the diagonal of D
+	factor, panel kernel.Matrix
+	diagonal      []float64 // of AᵀA + D, for sparse rows
 }
 
 // columnSquares returns the diagonal of AᵀA, with 1 for an empty column.
@@ -41,43 +41,37 @@ func (s *space) columnSquares(terms []term) []float64 {
 	return squares
 }
 
-// newNormal damps by a share of some column squares. It returns nil if ctx ends or the equations
-// cannot be factorised.
-func (s *space) newNormal(ctx context.Context, terms []term, share float64, squares []float64) *normal {
-	n := &normal{space: s, damping: slices.Clone(squares)}
+// load sets up the terms' equations, damped by a share of some column squares. It reports false if
+// ctx ends or they cannot be factorised.
+func (n *normal) load(ctx context.Context, terms []term, share float64, squares []float64) bool {
+	n.damping = append(n.damping[:0], squares...)
 	kernel.Scale(share, n.damping)
-	if s.sparse {
-		n.diagonal = s.columnSquares(terms)
+	if n.sparse {
+		n.diagonal = n.columnSquares(terms)
 		kernel.Axpy(1, n.damping, n.diagonal)
-		return n
+		return ctx.Err() == nil
 	}
 	const panelRows = 512
-	n.factor = resized(n.factor, s.size, s.size)
-	var panel kernel.Matrix
+	n.factor = resized(n.factor, n.size, n.size)
+	clear(n.factor.Data)
 	for some := range slices.Chunk(terms, panelRows) {
 		if ctx.Err() != nil {
-			return nil
+			return false
 		}
-		panel = resized(panel, len(some), s.size)
+		n.panel = resized(n.panel, len(some), n.size)
 		for k, m := range some {
-			s.write(panel.Row(k), m.constraint)
+			n.write(n.panel.Row(k), m.constraint)
 		}
-		linalg.AddAtA(s.pool, n.factor, 1, panel)
+		linalg.AddAtA(n.pool, n.factor, 1, n.panel)
 	}
 	for j, damping := range n.damping {
 		n.factor.Row(j)[j] += damping
 	}
-	if !linalg.CholeskyOn(s.pool, n.factor) {
-		return nil
-	}
-	return n
+	return linalg.CholeskyOn(n.pool, n.factor)
 }
 
-// fit returns the rule whose margins are nearest to the terms' multipliers, or nil if n is or ctx ends.
+// fit returns the rule whose margins are nearest to the terms' multipliers.
 func (n *normal) fit(ctx context.Context, terms []term) *rule {
-	if n == nil || ctx.Err() != nil {
-		return nil
-	}
 	v := n.combine(terms).round()
 	if n.sparse {
 		v = n.iterate(ctx, terms, v)

@@ -17,7 +17,7 @@ import (
 // The active set nears a witness by ever smaller corrections, so with many rare columns its weights
 // span more decades than any precision holds. Shortfalls are all of one size.
 type overlap struct {
-	*space
+	normal
 	list    []constraint
 	margins []float64
 }
@@ -84,10 +84,10 @@ func (o *overlap) minimise(ctx context.Context) []term {
 	gains, terms := make([]float64, len(o.list)), o.shortfalls()
 	squares, damping, settled := o.columnSquares(terms), 0x1p-8, 0x1p-9
 	for range mostSteps {
-		direction := o.newNormal(ctx, terms, damping, squares).fit(ctx, terms)
-		if direction == nil {
+		if !o.load(ctx, terms, damping, squares) {
 			return nil
 		}
+		direction := o.fit(ctx, terms)
 		for k, c := range o.list {
 			gains[k] = direction.margin(c)
 		}
@@ -149,12 +149,12 @@ func (o *overlap) stepLength(gains []float64) float64 {
 // weight vanishes, until none does. It returns nil if what is left does not cancel.
 func (o *overlap) trim(ctx context.Context, terms []term) []term {
 	for range mostRefinements {
-		equations, previous := o.newNormal(ctx, terms, leastDamping, o.columnSquares(terms)), math.Inf(1)
+		if !o.load(ctx, terms, leastDamping, o.columnSquares(terms)) {
+			return nil
+		}
+		previous := math.Inf(1)
 		for range mostRefinements {
-			fit, size := equations.fit(ctx, terms), 0.0
-			if fit == nil {
-				return nil
-			}
+			fit, size := o.fit(ctx, terms), 0.0
 			for k, m := range terms {
 				change := fit.margin(m.constraint)
 				terms[k].alpha, size = m.alpha.Add(twofold.Number{Hi: -change}).Round(), max(size, math.Abs(change))

@@ -16,6 +16,7 @@ import (
 type pricer struct {
 	*task
 	shortlist []int
+	prices    []priced // scratch for the shortlist
 	// floor[i] bounds the margins of row i from below under the rule last, and lengths[i] is its length.
 	floor, lengths []float64
 	last           *rule
@@ -59,7 +60,8 @@ func (p *pricer) satisfied() float64 { return 1 - 4*p.tolerance }
 
 // worstListed is entering for the shortlist. It leaves out copies of a row, and rows that are tight.
 func (p *pricer) worstListed(r *rule, batch int) (list []constraint) {
-	all := make([]priced, len(p.shortlist))
+	p.prices = slices.Grow(p.prices[:0], len(p.shortlist))[:len(p.shortlist)]
+	all := p.prices
 	tasks := (p.X.Tasks()*len(all) + p.rows - 1) / p.rows
 	p.pool.Each(tasks, func(task int) {
 		scores := make([]float64, p.Outputs)
@@ -73,6 +75,10 @@ func (p *pricer) worstListed(r *rule, batch int) (list []constraint) {
 	})
 	if !slices.ContainsFunc(all, func(c priced) bool { return c.margin < p.satisfied() }) {
 		return nil
+	}
+	if wanted := 4 * batch; len(all) > 2*wanted { // sorting them all would cost more than pricing them
+		cut := quantile(len(all), wanted, func(k int) float64 { return all[k].margin })
+		all = slices.DeleteFunc(all, func(c priced) bool { return c.margin > cut })
 	}
 	slices.SortFunc(all, func(a, b priced) int { return cmp.Or(cmp.Compare(a.margin, b.margin), a.row-b.row) })
 	for k, c := range all {
@@ -168,14 +174,19 @@ func (p *pricer) rescore(r *rule, first, end int) {
 	}
 }
 
-// relist makes the shortlist about count rows of least floor. The cut is read off a sample.
-func (p *pricer) relist(count int) {
-	sample := make([]float64, min(p.rows, 32*p.rows/count))
+// quantile returns, from a sample, a cut that about count of the first size values do not exceed.
+func quantile(size, count int, value func(int) float64) float64 {
+	sample := make([]float64, min(size, 32*size/count))
 	for k := range sample {
-		sample[k] = p.floor[k*p.rows/len(sample)]
+		sample[k] = value(k * size / len(sample))
 	}
 	slices.Sort(sample)
-	cut := sample[min(count*len(sample)/p.rows, len(sample)-1)]
+	return sample[min(count*len(sample)/size, len(sample)-1)]
+}
+
+// relist makes the shortlist about count rows of least floor.
+func (p *pricer) relist(count int) {
+	cut := quantile(p.rows, count, func(i int) float64 { return p.floor[i] })
 	p.shortlist = p.shortlist[:0]
 	for i, floor := range p.floor {
 		if floor < cut || (floor == cut && len(p.shortlist) < 2*count) {

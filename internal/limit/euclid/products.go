@@ -53,19 +53,29 @@ func (g *gramBasis) addDenseProducts(dst kernel.Matrix, output int, places []int
 		end = min(first+panelWidth-lifts, g.cols)
 		width := end - first
 		g.panel = resized(g.panel, len(places), width+lifts)
-		for k, p := range places {
-			row, sign := g.panel.Row(k), g.work[p].sign(output)
-			g.segment(row[:width], g.work[p].row, output, first, sign)
-			if lifts > 0 {
-				row[width] = sign * g.lift
-			}
-		}
+		g.fillPanel(output, places, first, width)
 		entering := g.panel.Block(old, 0, fresh, g.panel.Cols)
 		if old > 0 {
 			linalg.AddABt(g.pool, dst.Block(0, 0, fresh, old), 1, entering, g.panel.Block(0, 0, old, g.panel.Cols))
 		}
 		linalg.AddAAt(g.pool, dst.Block(0, old, fresh, fresh), 1, entering)
 	}
+}
+
+// fillPanel writes width columns of each place's vector, from column first on, and then the lift if
+// the panel has room for it.
+func (g *gramBasis) fillPanel(output int, places []int, first, width int) {
+	const taskEntries = 1 << 15
+	tasks := max(len(places)*width/taskEntries, 1)
+	g.pool.Each(tasks, func(task int) {
+		for k := task * len(places) / tasks; k < (task+1)*len(places)/tasks; k++ {
+			c, row := g.work[places[k]], g.panel.Row(k)
+			g.segment(row[:width], c.row, output, first, c.sign(output))
+			if len(row) > width {
+				row[width] = c.sign(output) * g.lift
+			}
+		}
+	})
 }
 
 // addScatteredProducts is addDenseProducts for an output that only the constraints at some places

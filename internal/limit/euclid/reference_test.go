@@ -1,6 +1,7 @@
 package euclid
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/tacit/tacit/internal/testkit"
@@ -23,6 +24,25 @@ func TestReferenceBracketsAreEnclosed(t *testing.T) {
 				t.Errorf("bracket [%v, %v], reference [%v, %v]", limit.Lower, limit.Upper, record.Lower, record.Upper)
 			}
 		})
+	}
+}
+
+// The problems of cases.json, in the L2 norm.
+func TestKnownFaultsOfOtherSolvers(t *testing.T) {
+	for _, tc := range []struct {
+		file, intercept string
+		weights         []float64
+	}{
+		{"01-epoch-offset.csv", "free", []float64{3. / 11, 1. / 11}},
+		{"02-penalized-intercept.csv", "penalized", []float64{356. / 509, -305. / 509, -104. / 509}},
+		{"03-contradictory-duplicates.csv", "free", nil},
+		{"10-svmlight-extras.svm", "free", []float64{9. / 19, 11. / 19, 8. / 19}},
+	} {
+		x, y := open(t, "cases", tc.file, nil)
+		limit := solve(pose(x, y, tc.intercept))
+		if limit.Status == result.Inexact || !slices.EqualFunc(limit.Weights, tc.weights, func(a, b float64) bool { return near(a, b, 1e-10) }) {
+			t.Errorf("%s: %s with weights %v, want %v", tc.file, limit.Status, limit.Weights, tc.weights)
+		}
 	}
 }
 

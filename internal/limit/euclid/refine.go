@@ -66,4 +66,3 @@ func (s *activeSet) correct(violation, residual []float64) {
 	kernel.AxpyExact(1, u, s.alpha, s.alphaLow)
 	vector{s.alpha, s.alphaLow}.round()
 }
-

@@ -14,8 +14,8 @@ const (
 	firstBatch, lastBatch = 48, 512
 	// shortLift costs the Gram matrix 4 bits, and longLift costs the orthogonal basis nothing.
 	shortLift, longLift = 4, 0x1p20
-	// Once rows are thinMargin times as long as the margin, a sample of sampleRows rows per column is
-	// searched for an overlap.
+	// Once rows are thinMargin times as long as the margin, or several classes have a large support,
+	// a sample of sampleRows rows per column is searched for an overlap.
 	thinMargin, sampleRows = 4096, 32
 )
 
@@ -30,16 +30,16 @@ type workingSet struct {
 	drifts bool
 	// current is the point as a rule, or nil before the first pivots.
 	current *rule
-	// suspect, if positive, is the norm at which to look once for an overlap, and found is its witness.
-	suspect float64
-	found   *result.Witness
+	// wary says that an overlap has yet to be looked for, and found is its witness.
+	wary  bool
+	found *result.Witness
 }
 
 // onGram returns a working set that pivots on the Gram matrix.
 func (t *task) onGram(seed []constraint) *workingSet {
 	w := &workingSet{activeSet: activeSet{space: t.newSpace(seed, t.scale, shortLift, !t.sparse)}}
 	gram := &gramBasis{activeSet: &w.activeSet}
-	w.basis, w.solve, w.suspect = gram, w.pivot, thinMargin
+	w.basis, w.solve, w.wary = gram, w.pivot, true
 	if t.Free {
 		w.solve = gram.pivotFree
 	}
@@ -70,8 +70,8 @@ func (w *workingSet) optimise(ctx context.Context, seed []constraint) outcome {
 		} else if idle++; idle > mostRefinements {
 			return stuck
 		}
-		if w.suspect > 0 && reached > w.suspect {
-			if w.suspect, w.found = 0, w.overlapping(ctx, w.dual(), sampleRows*w.cols); w.found != nil {
+		if w.wary && (reached > thinMargin || len(w.active) > 2*w.cols) {
+			if w.wary, w.found = false, w.overlapping(ctx, w.dual(), sampleRows*w.cols); w.found != nil {
 				return conflict
 			}
 		}
