@@ -1,0 +1,50 @@
+package theory
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/optim"
+)
+
+// adaGradMargin: the preconditioner settles, and what remains is gradient descent in its metric.
+func adaGradMargin(f *Facts) *Claim {
+	adaGrad, ok := f.Optimizer.(optim.AdaGrad)
+	if !ok || !f.linearClasses() {
+		return nil
+	}
+	scales := geometry.Weighted(slices.Repeat([]float64{1}, len(f.Start)))
+	if f.After != nil && !f.After.Diverged {
+		for j, sum := range f.After.Stepper.(optim.Accumulator).Squares() {
+			scales[j] = math.Sqrt(math.Sqrt(sum) + adaGrad.Epsilon)
+		}
+	}
+	c := f.marginClaim("Qian and Qian 2019, arXiv:1906.03559", scales)
+	c.Statement = "The weights grow without end, and turn to the largest margin in a norm weighted by AdaGrad's sums of squared gradients. " +
+		"Those depend on the path, so the limit was solved after the run, for the sums that it had reached."
+	if c.Beside = f.margins(l2); f.After == nil {
+		c.Target = nil
+	}
+	return c.needs(f.tail(), f.twoClasses(), f.smoothLoss(), f.fullBatch(), f.fixedStep(), checked(adaGrad.Epsilon > 0, "ε > 0"), smallStep())
+}
+
+// adamMargin: Adam is sign descent while √v is above ε, and momentum once it is below.
+func adamMargin(f *Facts) *Claim {
+	adam, ok := f.Optimizer.(optim.Adam)
+	if !ok || !f.linearClasses() {
+		return nil
+	}
+	if adam.Epsilon > 0 {
+		c := f.marginClaim(wang2022, l2)
+		c.Statement += " That begins only very late, once the gradient is far below ε; until then Adam heads for the L∞ margin."
+		c.Beside = f.margins(lInf)
+		return c.needs(f.tail(), f.twoClasses(), f.fullBatch(), f.fixedStep(), checked(adam.Beta2 > math.Pow(adam.Beta1, 4), "β₂ > β₁⁴"), smallStep())
+	}
+	c := f.marginClaim("Zhang, Zou and Cao 2024, arXiv:2406.10650", lInf)
+	c.Beside = f.margins(l2, lInf)
+	falling := f.schedule("the step sizes fall to 0, and have an infinite sum", func(p float64) bool { return p > 0 && p <= 1 })
+	return c.needs(f.tail(), f.twoClasses(), f.fullBatch(), checked(adam.Beta1 <= adam.Beta2, "β₁ ≤ β₂")).
+		advise(falling, "With --schedule inverse-sqrt it applies.").
+		needs(checked(!slices.Contains(f.Data.StartGradient(), 0), "no entry of the first gradient is 0"))
+}

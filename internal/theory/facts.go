@@ -1,0 +1,158 @@
+package theory
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/rows"
+	"github.com/tacit/tacit/loss"
+	"github.com/tacit/tacit/model"
+	"github.com/tacit/tacit/optim"
+	"github.com/tacit/tacit/result"
+)
+
+// Facts is what the table may ask about a run.
+type Facts struct {
+	X     rows.Matrix
+	Dims  model.Dims
+	Model model.Model
+	Loss  loss.Loss
+	// Optimizer is an optim.GD for mirror descent too.
+	Optimizer optim.Optimizer
+	// Potential is nil for ½‖w‖².
+	Potential geometry.Potential
+	Schedule  optim.Schedule
+	// StepSize is as the user means it: for the mean loss if Mean is set.
+	StepSize float64
+	Mean     bool
+	// BatchSize is 0 for all the rows.
+	BatchSize int
+	Decay     float64
+	// Start is the model's parameters, and StartWeights the linear rule that they make, if any.
+	Start, StartWeights []float64
+	Data                Oracle
+	// After is nil until the run has ended.
+	After *After
+}
+
+// After is what only a finished run can tell.
+type After struct {
+	Steps    int
+	Diverged bool
+	// LossRose says that the training loss went up between two checkpoints.
+	LossRose bool
+	// Log10Loss is the summed loss at the end.
+	Log10Loss float64
+	// Params and Stepper are as the last real step left them. Stepper is nil for a flow.
+	Params  []float64
+	Stepper optim.Stepper
+	// LastSwitch and Sharpness are as in result.Run.
+	LastSwitch int
+	Sharpness  float64
+}
+
+// Oracle answers questions about the data, each at most once however often it is asked.
+type Oracle interface {
+	TopSingular() float64
+	// LongestRow returns the largest Lp norm of a row.
+	LongestRow(p geometry.Lp) float64
+	// StartLoss returns the summed loss at the start, and StartSharpness its Hessian's top eigenvalue.
+	StartLoss() float64
+	StartSharpness() float64
+	// StartGradient returns the gradient of a linear model at the start, at any positive scale.
+	StartGradient() []float64
+	// Margin solves the margin problem in a norm.
+	Margin(geometry.Norm) Target
+	// Fit returns the least of the least-squares solutions, which interpolate if Consistent.
+	Fit(Fit) Target
+	Consistent() bool
+	// Split divides classes that cannot be separated.
+	Split() Split
+	// SupportSpans tells whether the L2 margin's support rows span the data and have positive multipliers.
+	SupportSpans() result.Check
+	// Tail returns the direction for a loss that falls like m^(−power).
+	Tail(power float64) Target
+	// Layer solves the margin problem of a network's trained layer, with the activations at params.
+	Layer(params []float64) Target
+	// Horizon returns the horizon of the run's potential, with its norm if it has one.
+	Horizon() (result.Horizon, geometry.Norm)
+}
+
+// Fit is an interpolation problem: least Norm, or least divergence of Potential, from Start.
+type Fit struct {
+	Norm         geometry.Norm
+	Potential    geometry.Potential
+	Start        []float64
+	Semidefinite bool
+}
+
+// Split is what is known of classes that no rule separates completely.
+type Split struct {
+	// Separated counts the rows that can be separated, and Certified says that this is proved.
+	Separated int
+	Certified bool
+	// Target is the direction of the ray or, if no row can be separated, the minimiser.
+	Target Target
+}
+
+func (f *Facts) rows() float64 {
+	n, _ := f.X.Dims()
+	return float64(n)
+}
+
+func (f *Facts) regression() bool { return f.Loss.Traits().Task == loss.Regression }
+
+func (f *Facts) exponentialTail() bool { return f.Loss.Traits().Tail == loss.ExponentialTail }
+
+func (f *Facts) smooth() bool { return !math.IsInf(f.Loss.Traits().Smoothness, 1) }
+
+func (f *Facts) linear() bool { return is[model.Linear](f.Model) }
+
+// euclidean reports a linear model without a potential.
+func (f *Facts) euclidean() bool { return f.linear() && f.Potential == nil }
+
+// linearClasses reports a linear model on classes, with an exponential tail and no potential.
+func (f *Facts) linearClasses() bool { return f.euclidean() && f.exponentialTail() }
+
+func (f *Facts) network() (model.MLP, bool) {
+	mlp, ok := f.Model.(model.MLP)
+	return mlp, ok
+}
+
+func (f *Facts) isFlow() bool { return is[optim.Flow](f.Optimizer) }
+
+// descent reports gradient descent, by any name and with any batch, or its flow.
+func (f *Facts) descent() bool {
+	return is[optim.GD](f.Optimizer) || f.isFlow() || f.Optimizer == optim.Optimizer(optim.Steepest{Norm: l2})
+}
+
+// momentum returns the optimiser as one with momentum, which may be 0.
+func (f *Facts) momentum() (optim.Momentum, bool) {
+	m, ok := f.Optimizer.(optim.Momentum)
+	return m, ok || f.descent()
+}
+
+// inseparable reports that no rule separates the classes, by proof.
+func (f *Facts) inseparable() bool { return f.Data.Margin(l2).Limit.Status == result.Infeasible }
+
+func (f *Facts) fromZero() bool {
+	return !slices.ContainsFunc(f.StartWeights, func(w float64) bool { return w != 0 })
+}
+
+// decayPower returns p if the schedule is (t+1)^(−p) after any warm-up, and NaN for any other.
+func (f *Facts) decayPower() float64 {
+	schedule := f.Schedule
+	if warmup, ok := schedule.(optim.Warmup); ok {
+		schedule = warmup.Schedule
+	}
+	if p, ok := schedule.(optim.Power); ok || schedule == nil {
+		return float64(p)
+	}
+	return math.NaN()
+}
+
+func is[T any](v any) bool {
+	_, ok := v.(T)
+	return ok
+}

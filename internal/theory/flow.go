@@ -1,0 +1,80 @@
+package theory
+
+import (
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/horizon"
+	"github.com/tacit/tacit/model"
+	"github.com/tacit/tacit/optim"
+	"github.com/tacit/tacit/result"
+)
+
+// Flow is d∇φ(w)/dt = −Rate·∇(L + ½·Decay·‖w‖²) for the summed loss L, with t counted in steps.
+type Flow struct {
+	// Potential is nil for ½‖w‖².
+	Potential   geometry.Potential
+	Rate, Decay float64
+}
+
+// NoFlow says why the run has no flow that is its own long-run limit, or returns "" if it has one.
+func (f *Facts) NoFlow() string {
+	_, hasMomentum := f.momentum()
+	switch {
+	case !f.linear() && !is[model.Mirrored](f.Model):
+		return "the " + f.Model.Name() + " model has no flow in its weights"
+	case f.declaration().Flow == nil && (!hasMomentum || !f.linear() && !f.descent()):
+		return f.Optimizer.Name() + " has no flow of its own"
+	case f.decayPower() != 0:
+		return "the flow needs a constant step size"
+	case f.Decay > 0 && !f.linear():
+		return "weight decay on the factors gives no flow in the weights"
+	case f.Potential != nil && len(horizon.Check(f.Potential)) > 0:
+		return "the flow needs a smooth, strictly convex potential"
+	case f.BatchSize > 0 && (!f.euclidean() || f.Decay > 0 || !f.noiseFades()):
+		return "the noise of the batches need not fade here, so the flow does not stand for them"
+	}
+	return ""
+}
+
+// noiseFades reports that every row's gradient vanishes in the long run.
+func (f *Facts) noiseFades() bool {
+	if f.regression() {
+		return f.Data.Consistent()
+	}
+	return f.separable().Status == result.Holds
+}
+
+// FlowFrom returns the flow that goes on from the parameters. NoFlow must have returned "".
+func (f *Facts) FlowFrom(params []float64) Flow {
+	flow := Flow{Potential: f.Potential, Rate: f.step(), Decay: f.Decay * f.reduction()}
+	if m, ok := f.momentum(); ok {
+		flow.Rate /= 1 - m.Beta
+	}
+	if d := f.declaration(); d.Flow != nil {
+		flow.Potential, flow.Rate = d.Flow, flow.Rate*d.Rate
+	}
+	if mirrored, ok := f.Model.(model.Mirrored); ok {
+		potential, rate := mirrored.Flow(params)
+		flow.Potential, flow.Rate = potential, flow.Rate*rate
+	}
+	return flow
+}
+
+// Settled reports that the steps have become stable enough for the flow to stand for them. falling
+// says that the loss fell over the last checkpoints, and sharpness computes the loss's top curvature.
+func (f *Facts) Settled(falling bool, sharpness func() float64) bool {
+	warmup, _ := f.Schedule.(optim.Warmup)
+	m, hasMomentum := f.momentum()
+	switch {
+	case f.After.Steps < warmup.Steps:
+		return false
+	case f.After.Steps == 0:
+		return true
+	case !f.linear():
+		return f.step()*f.After.Sharpness < 1
+	case f.Potential != nil || !hasMomentum:
+		return falling
+	case f.BatchSize == 0 && f.Decay == 0 && f.within(f.momentumBound()).Status == result.Holds:
+		return true
+	}
+	return f.step()*(sharpness()+f.Decay*f.reduction()) < 2*(1+m.Beta)/(1+2*m.Beta)
+}

@@ -1,0 +1,84 @@
+package theory
+
+import (
+	"math"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/words"
+	"github.com/tacit/tacit/model"
+	"github.com/tacit/tacit/optim"
+	"github.com/tacit/tacit/result"
+)
+
+// alongGradient reports steps along the gradient, whatever their length.
+func (f *Facts) alongGradient() bool {
+	s, ok := f.Optimizer.(optim.Steepest)
+	return f.descent() || ok && s.Norm == geometry.Norm(l2)
+}
+
+// layerMargin: once no unit switches, one layer of a ReLU network is a linear predictor.
+func layerMargin(f *Facts) *Claim {
+	mlp, ok := f.network()
+	if !ok || mlp.TrainLayer == 0 || f.regression() || !f.alongGradient() {
+		return nil
+	}
+	c := theorem(result.MaxMargin, soudry2018,
+		"Once no unit switches, the trained layer is a linear classifier, and turns to the largest L2 margin of the problem that its activations define.")
+	c.Norm = l2.Name()
+	c.needs(f.tail(), checked(mlp.Degree(f.Dims) == 1, "the scores are proportional to the trained layer"), f.endlessSteps(), smallStep())
+	if f.After == nil || f.After.Diverged {
+		return c
+	}
+	params := f.After.Params
+	c.Target = func() Target { return f.Data.Layer(params) }
+	c.advise(plausible(2*f.After.LastSwitch <= f.After.Steps, "the activations have stopped switching (the last switch was at step %s of %s)",
+		words.Whole(f.After.LastSwitch), words.Whole(f.After.Steps)), "More --steps may let the activations settle.")
+	if c.violations() > 0 {
+		return c
+	}
+	l := c.Target().Limit
+	return c.needs(plausibleIf(l.Status == result.Inexact, l.Status == result.Optimal, "that problem is separable"))
+}
+
+// homogeneousNetwork: with all its layers trained, a network reaches stationary points only.
+func homogeneousNetwork(f *Facts) *Claim {
+	mlp, isNetwork := f.network()
+	if isNetwork && mlp.TrainLayer > 0 || !isNetwork && (!is[model.Factorized](f.Model) || f.regression()) {
+		return nil
+	}
+	c := &Claim{Prediction: result.Prediction{Kind: result.NoPrediction, Basis: result.Empirical, Source: "Keskar et al. 2017, arXiv:1609.04836",
+		Statement: "No theorem gives this model's limit. In experiments, larger steps and smaller batches end at flatter minima; " +
+			"a stable minimum has a sharpness of at most 2/step."}}
+	degree := 2
+	if shape, isMatrix := f.weightShape(); isNetwork {
+		degree = mlp.Degree(f.Dims)
+	} else if isMatrix {
+		c.Beside = f.margins(geometry.Nuclear(shape))
+	} else {
+		degree = 0
+	}
+	fitted := f.After == nil || f.After.Log10Loss < f.log10LossAtZero()
+	if degree == 0 || !f.exponentialTail() || !f.alongGradient() || f.BatchSize > 0 || !fitted {
+		return c
+	}
+	c.Source = "Lyu and Li 2020, arXiv:1906.05890"
+	c.Statement = "The parameters grow without end, and turn to a KKT point of the L2 margin problem in the parameters. " +
+		"That need not be an optimum, so there is no limit to certify."
+	c.Rates = []Rate{{"loss", "t", -1}, {"norm", "ln t", 1 / float64(degree)}}
+	if !f.descent() || f.decayPower() != 0 {
+		c.Rates = nil
+	}
+	return c.needs(checked(true, "the model is homogeneous, of degree %d", degree), f.tail(),
+		checked(true, "the summed loss has fallen below one row's at margin 0"), unchecked("the steps follow the gradient flow"))
+}
+
+// log10LossAtZero is the loss of one row whose best rival has the same score as its class.
+func (f *Facts) log10LossAtZero() float64 {
+	if f.regression() {
+		return math.Inf(-1)
+	}
+	if f.Dims.Outputs > 1 {
+		return math.Log10(math.Ln2)
+	}
+	return f.Loss.Log([]float64{0}, []float64{1}) / math.Ln10
+}

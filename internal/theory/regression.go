@@ -1,0 +1,105 @@
+package theory
+
+import (
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/horizon"
+	"github.com/tacit/tacit/loss"
+	"github.com/tacit/tacit/optim"
+	"github.com/tacit/tacit/result"
+)
+
+const gunasekar2018 = "Gunasekar, Lee, Soudry and Srebro 2018, arXiv:1802.08246"
+
+func (f *Facts) squares() bool { return is[loss.Squared](f.Loss) }
+
+// fitClaim says that training ends at the fit that is least in the way described.
+func (f *Facts) fitClaim(source, least string, fit Fit) *Claim {
+	c := theorem(result.Interpolant, source, "Training ends at the exact fit "+least+".")
+	if !f.Data.Consistent() {
+		c.Kind, c.Statement = result.Minimizer, "No weights fit every row. Training ends at the least-squares solution "+least+"."
+	}
+	if f.BatchSize > 0 {
+		c.needs(checked(f.Data.Consistent(), "an exact fit exists, without which batches never settle"))
+	}
+	if fit.Norm != nil {
+		c.Norm = fit.Norm.Name()
+	}
+	c.Target = func() Target { return f.Data.Fit(fit) }
+	return c.needs(f.endlessSteps())
+}
+
+// closestInterpolant: steps that stay in the span of the rows end at w₀ + X⁺(y − Xw₀).
+func closestInterpolant(f *Facts) *Claim {
+	m, ok := f.momentum()
+	if !ok || !f.euclidean() || !f.squares() {
+		return nil
+	}
+	c := f.fitClaim(gunasekar2018, "closest to its start", Fit{Norm: l2, Start: f.StartWeights})
+	if f.BatchSize == 0 {
+		return c.needs(f.within(f.momentumBound()))
+	}
+	// Below this bound no batch's own step overshoots.
+	batch := float64(f.BatchSize)
+	sure := f.within(bound{2 / (f.rows() * square(f.Data.LongestRow(l2))), "2/(nR²)", false})
+	if m.Beta == 0 && (sure.Status == result.Holds || batch == 1) {
+		return c.needs(sure)
+	}
+	return c.needs(f.small(f.momentumBound()))
+}
+
+// bregmanProjection: mirror descent keeps ∇φ(w) − ∇φ(w₀) in the span of the rows.
+func bregmanProjection(f *Facts) *Claim {
+	if f.Potential == nil || !f.squares() {
+		return nil
+	}
+	fit := Fit{Potential: f.Potential, Start: f.StartWeights}
+	c := f.fitClaim(gunasekar2018, "of least "+f.Potential.Name()+" divergence from its start (its Bregman projection)", fit)
+	c.Beside = f.fits(l2)
+	if power, ok := f.Potential.(geometry.Power); ok && f.fromZero() {
+		c.Norm = geometry.Lp(power.P).Name()
+	}
+	if violations := horizon.Check(f.Potential); len(violations) > 0 {
+		return c.needs(broken(violations)...)
+	}
+	return c.needs(f.convex(), f.steady(), f.insideDomain(fit))
+}
+
+// convex is the assumption that the potential is strictly convex, once no violation was found.
+func (f *Facts) convex() result.Assumption {
+	const text = "the potential is smooth and strictly convex"
+	if is[geometry.Proven](f.Potential) || is[geometry.Entropy](f.Potential) {
+		return checked(true, text)
+	}
+	return unchecked(text + " (true wherever it was sampled)")
+}
+
+// insideDomain is the assumption that a fit exists where the potential is defined.
+func (f *Facts) insideDomain(fit Fit) result.Assumption {
+	status := f.Data.Fit(fit).Limit.Status
+	return plausibleIf(status == result.Inexact, status == result.Optimal, "such a fit exists among the weights that training can reach")
+}
+
+func broken(violations []result.Violation) (list []result.Assumption) {
+	for _, v := range violations {
+		list = append(list, checked(false, "%s", v))
+	}
+	return list
+}
+
+// fits returns the least fits in some norms, to be shown beside a run.
+func (f *Facts) fits(norms ...geometry.Norm) (list []func() Target) {
+	for _, norm := range norms {
+		list = append(list, func() Target { return f.Data.Fit(Fit{Norm: norm}) })
+	}
+	return list
+}
+
+// pathDependent: steepest and adaptive steps leave the span of the rows.
+func pathDependent(f *Facts) *Claim {
+	leavesSpan := is[optim.Steepest](f.Optimizer) || is[optim.Boost](f.Optimizer) || is[optim.AdaGrad](f.Optimizer) || is[optim.Adam](f.Optimizer)
+	if !f.linear() || !f.squares() || !leavesSpan || f.descent() {
+		return nil
+	}
+	return &Claim{Prediction: result.Prediction{Kind: result.NoPrediction, Basis: result.NoBasis,
+		Statement: "No formula is known: in regression this optimiser's end depends on its steps, and is in general not the fit of least norm."}}
+}

@@ -1,0 +1,171 @@
+// Package theory is the table from a recipe to the problem that it solves implicitly, with the
+// assumptions and the source of each result. docs/predictions.md shows the table.
+//
+// Step sizes here belong to the loss summed over the rows. σ is the top singular value of the
+// data, R the length of its longest row, and n the number of rows.
+package theory
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/result"
+)
+
+// laws lists the known results. Each returns nil unless it is about the run's kind of model, loss
+// and optimiser. The first whose assumptions are not violated makes the prediction.
+var laws = []func(*Facts) *Claim{
+	declared,
+	closestInterpolant, bregmanProjection, pathDependent,
+	finiteMinimizer, descentMargin, largeStepMargin, ray, polynomialTail,
+	stochasticMargin, momentumMargin, mirrorMargin,
+	normalizedMargin, acceleratedMargin, steepestMargin, unitStepMargin, boostingMargin,
+	adaGradMargin, adamMargin, spectralMargin,
+	diagonalInterpolant, diagonalMargin,
+	commutingFactors, isometricFactors, unequalFactors,
+	layerMargin, homogeneousNetwork,
+}
+
+// Claim is a law applied to one run.
+type Claim struct {
+	result.Prediction
+	// Target solves for the limit. It is nil if there is none to measure against.
+	Target func() Target
+	// Beside lists further limits that help to read the run.
+	Beside []func() Target
+	// Rates are the laws that the source gives for the approach.
+	Rates []Rate
+	// Residual says that w − ŵ·ln t stays bounded.
+	Residual bool
+	// hint says what to try if an assumption is violated.
+	hint string
+}
+
+// Target is a limit, with how nearness to it is measured. Its weights are as the solvers hold them.
+type Target struct {
+	// Name is for a legend.
+	Name  string
+	Limit result.Limit
+	// Norm is the norm that the margin is largest in, or nil if the limit is no maximum margin.
+	Norm geometry.Norm
+	// Point says that the limit is a finite point, not a direction.
+	Point bool
+}
+
+// Rate says that Quantity behaves like Variable^Exponent, in the words of result.Rate.
+type Rate struct {
+	Quantity, Variable string
+	Exponent           float64
+}
+
+// Predict applies the table. Without a prediction, the claim's target is the L2 yardstick.
+func Predict(f *Facts) *Claim {
+	var nearest *Claim
+	for _, law := range laws {
+		c := law(f)
+		if c == nil {
+			continue
+		}
+		c.Assumptions = append(c.Assumptions, f.spoilers()...)
+		if c.violations() == 0 {
+			if c.Kind == result.NoPrediction {
+				c.Target = f.yardstick()
+			}
+			return c
+		}
+		if nearest == nil || c.violations() < nearest.violations() {
+			nearest = c
+		}
+	}
+	none := &Claim{Target: f.yardstick(), Prediction: result.Prediction{Kind: result.NoPrediction, Basis: result.NoBasis,
+		Statement: "No known result says where this model, loss and optimiser end.", Assumptions: f.spoilers()}}
+	if nearest != nil {
+		none.Assumptions, none.Beside = nearest.Assumptions, nearest.Beside
+		none.Statement = "No known result covers this run: the nearest one has an assumption that is violated." + nearest.hint
+	}
+	if f.Decay > 0 {
+		none.Statement = "With weight decay the bias is no longer implicit: training minimises the loss plus an explicit penalty."
+	}
+	return none
+}
+
+// spoilers lists what rules out every result.
+func (f *Facts) spoilers() (list []result.Assumption) {
+	if f.Decay > 0 {
+		list = append(list, checked(false, "no weight decay"))
+	}
+	if f.After != nil && f.After.Diverged {
+		list = append(list, checked(false, "the run does not diverge"))
+	}
+	return list
+}
+
+// yardstick returns the limit of plain gradient descent, or nil for a network.
+func (f *Facts) yardstick() func() Target {
+	if _, isNetwork := f.network(); isNetwork {
+		return nil
+	}
+	return func() Target {
+		switch {
+		case f.regression():
+			return f.Data.Fit(Fit{Norm: l2, Start: f.StartWeights})
+		case f.inseparable():
+			return f.Data.Split().Target
+		}
+		return f.Data.Margin(l2)
+	}
+}
+
+func (c *Claim) violations() int {
+	kept := slices.DeleteFunc(slices.Clone(c.Assumptions), func(a result.Assumption) bool { return a.Status != result.Violated })
+	return len(kept)
+}
+
+// needs adds assumptions.
+func (c *Claim) needs(assumptions ...result.Assumption) *Claim {
+	c.Assumptions = append(c.Assumptions, assumptions...)
+	return c
+}
+
+// advise sets the hint if the assumption is violated, and adds the assumption.
+func (c *Claim) advise(a result.Assumption, hint string) *Claim {
+	if a.Status == result.Violated {
+		c.hint = cmp.Or(c.hint, " "+hint)
+	}
+	return c.needs(a)
+}
+
+// theorem starts a claim.
+func theorem(kind result.Kind, source, statement string) *Claim {
+	return &Claim{Prediction: result.Prediction{Kind: kind, Basis: result.Theorem, Source: source, Statement: statement}}
+}
+
+// checked is an assumption that was tested.
+func checked(holds bool, format string, args ...any) result.Assumption {
+	if holds {
+		return result.Assumption{Text: fmt.Sprintf(format, args...), Status: result.Holds}
+	}
+	return result.Assumption{Text: fmt.Sprintf(format, args...), Status: result.Violated}
+}
+
+// plausible is an assumption that cannot be confirmed, though it can be plainly false.
+func plausible(possible bool, format string, args ...any) result.Assumption {
+	a := checked(possible, format, args...)
+	if possible {
+		a.Status = result.Unchecked
+	}
+	return a
+}
+
+// unchecked is an assumption that cannot be tested.
+func unchecked(format string, args ...any) result.Assumption { return plausible(true, format, args...) }
+
+// The norms that come up most.
+var (
+	l1   = geometry.Lp(1)
+	l2   = geometry.Lp(2)
+	lInf = geometry.Lp(math.Inf(1))
+)
