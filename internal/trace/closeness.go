@@ -1,0 +1,59 @@
+// Package trace measures training on its way: checkpoints, distances to limits, fitted rates and
+// the forecast. Weights here are as the solvers hold them, with any intercept among them.
+package trace
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/theory"
+	"github.com/tacit/tacit/result"
+)
+
+// Closeness measures weights w, whose smallest margin is given, against a limit. What cannot be
+// measured is NaN: everything without weights, and a direction at w = 0.
+func Closeness(t theory.Target, w []float64, smallest float64) result.Closeness {
+	c := result.Closeness{Distance: math.NaN(), MarginGap: math.NaN()}
+	goal := t.Limit.Weights
+	if w == nil || len(w) != len(goal) {
+		return c
+	}
+	if t.Point {
+		c.Distance = Relative(w, goal)
+		return c
+	}
+	c.Distance = distance(w, 1/length(w), goal, 1/length(goal))
+	if t.Norm != nil {
+		c.MarginGap = 1 - smallest/t.Norm.Value(w)*t.Limit.Norm
+	}
+	return c
+}
+
+// Relative returns ‖w − goal‖/‖goal‖, or ‖w‖ if the goal is the origin.
+func Relative(w, goal []float64) float64 {
+	scale := 1 / length(goal)
+	if math.IsInf(scale, 1) {
+		scale = 1
+	}
+	return distance(w, scale, goal, scale)
+}
+
+// distance returns ‖a·x − b·y‖.
+func distance(x []float64, a float64, y []float64, b float64) float64 {
+	sum := 0.0
+	for j, v := range x {
+		difference := a*v - b*y[j]
+		sum += difference * difference
+	}
+	return math.Sqrt(sum)
+}
+
+// length returns ‖w‖₂, by the slower way only where the squares would leave float64's range.
+func length(w []float64) float64 {
+	if square := kernel.Dot(w, w); square > 1e-280 && square < 1e280 {
+		return math.Sqrt(square)
+	}
+	return floats.Norm(w, 2)
+}

@@ -1,0 +1,199 @@
+package tacit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/horizon"
+	"github.com/tacit/tacit/internal/limit"
+	"github.com/tacit/tacit/internal/limit/separate"
+	"github.com/tacit/tacit/internal/limit/smooth"
+	"github.com/tacit/tacit/internal/problem"
+	"github.com/tacit/tacit/internal/theory"
+	"github.com/tacit/tacit/internal/train"
+	"github.com/tacit/tacit/internal/words"
+	"github.com/tacit/tacit/loss"
+	"github.com/tacit/tacit/result"
+)
+
+// oracle answers the theory's questions about a run's data.
+type oracle struct{ *runner }
+
+// ask answers a question that other runs on the same data may share. about holds what else the
+// answer depends on.
+func ask[T any](r *runner, name string, about any, compute func() T) T {
+	type question struct {
+		name      string
+		about     any
+		intercept Intercept
+		tolerance float64
+	}
+	return once(r, question{name, about, r.intercept, r.settings.Tolerance}, r.cache, compute)
+}
+
+// once keeps an answer for this run, even one that was cut short or that no cache can hold, so that
+// the run is measured against one and the same limit throughout.
+func once[T any](r *runner, question any, shared *Cache, compute func() T) T {
+	key := fmt.Sprintf("%#v", question)
+	if _, known := r.answers[key]; !known {
+		answer := cached(r.ctx, shared, r.data, question, compute)
+		r.answers[key] = answer
+	}
+	return r.answers[key].(T)
+}
+
+func (o oracle) TopSingular() float64 {
+	return ask(o.runner, "σ", nil, func() float64 { return train.TopSingular(o.ctx, o.facts.X, o.settings.Pool) })
+}
+
+func (o oracle) LongestRow(p geometry.Lp) float64 {
+	return ask(o.runner, "R", p, func() (longest float64) {
+		x := o.facts.X
+		if p == 2 {
+			return train.LongestRow(x)
+		}
+		for i := range o.data.Y {
+			_, stored := x.Store.Entries(i)
+			longest = max(longest, p.Value(stored))
+		}
+		if x.Ones {
+			return p.Value([]float64{longest, 1})
+		}
+		return longest
+	})
+}
+
+func (o oracle) startScores() []float64 { return o.problem.Scores(o.facts.Start, o.facts.X) }
+
+func (o oracle) StartLoss() float64 {
+	return once(o.runner, "L₀", nil, func() float64 { return math.Exp(o.facts.Loss.Log(o.startScores(), o.data.Y)) })
+}
+
+func (o oracle) StartSharpness() float64 { return o.problem.Sharpness(o.ctx, o.facts.Start) }
+
+func (o oracle) StartGradient() []float64 {
+	slopes, dims := o.startScores(), o.facts.Dims
+	o.facts.Loss.Slopes(slopes, slopes, o.data.Y, -o.facts.Loss.Log(slopes, o.data.Y))
+	gradient := make([]float64, len(o.facts.Start))
+	for k, slope := range slopes {
+		o.facts.X.Axpy(slope, k/dims.Outputs, gradient[k%dims.Outputs*dims.Columns:][:dims.Columns])
+	}
+	return gradient
+}
+
+func (o oracle) Margin(norm geometry.Norm) theory.Target {
+	l := once(o.runner, norm, nil, func() result.Limit {
+		o.begin("solving the " + words.Norm(norm.Name()) + " limit")
+		return o.solve(o.ctx, objective{intercept: o.intercept, norm: norm}, nil)
+	})
+	return theory.Target{Name: words.Norm(norm.Name()) + " limit", Limit: l, Norm: norm}
+}
+
+func (o oracle) Consistent() bool { return o.leastSquares().Consistent }
+
+func (o oracle) leastSquares() limit.LeastSquares {
+	return ask(o.runner, "least squares", nil, func() limit.LeastSquares {
+		euclidean := objective{intercept: o.intercept, norm: geometry.Lp(2)}
+		return limit.NewLeastSquares(o.ctx, o.interpolation(euclidean, nil), o.solve(o.ctx, euclidean, nil), o.settings)
+	})
+}
+
+func (o oracle) Fit(fit theory.Fit) theory.Target {
+	if !slices.ContainsFunc(fit.Start, func(w float64) bool { return w != 0 }) {
+		fit.Start = nil
+	}
+	name := "flow's limit"
+	if fit.Norm != nil {
+		name = words.Norm(fit.Norm.Name()) + " limit"
+	}
+	goal := objective{intercept: o.intercept, norm: fit.Norm, potential: fit.Potential, semidefinite: fit.Semidefinite}
+	return theory.Target{Name: name, Point: true, Limit: once(o.runner, fit, nil, func() result.Limit {
+		o.begin("solving the " + name)
+		if o.Consistent() {
+			return o.solve(o.ctx, goal, fit.Start)
+		}
+		return o.leastSquares().Solve(o.ctx, o.interpolation(goal, fit.Start), o.settings)
+	})}
+}
+
+// ray returns the split of the rows under the run's loss, or nil if it could not be found.
+func (o oracle) ray() *separate.Limit {
+	margin, _ := o.facts.Loss.(loss.Margin)
+	if margin == nil && o.data.Outputs() == 1 {
+		return nil
+	}
+	return ask(o.runner, "ray", margin, func() *separate.Limit {
+		o.begin("splitting the rows")
+		if ray, err := separate.Ray(o.ctx, o.problem.Data, margin, o.settings); err == nil {
+			return ray
+		}
+		return nil
+	})
+}
+
+func (o oracle) Split() theory.Split {
+	ray := o.ray()
+	if ray == nil {
+		return theory.Split{Target: o.Margin(geometry.Lp(2))}
+	}
+	split := theory.Split{Separated: len(ray.Separated), Certified: ray.Certified}
+	if ray.Direction != nil {
+		split.Target = theory.Target{Name: "ray", Limit: *ray.Direction}
+		return split
+	}
+	// No gradient moves the part of the start that lies outside the span of the rows.
+	end, start := ray.OffsetLimit, o.facts.StartWeights
+	if end.Weights != nil && o.isLinear() {
+		end.Weights = make([]float64, len(start))
+		ray.Project(end.Weights, start)
+		for j, inside := range end.Weights {
+			end.Weights[j] = ray.Offset[j] + (start[j] - inside)
+		}
+	}
+	split.Target = theory.Target{Name: "minimiser", Limit: end, Point: true}
+	return split
+}
+
+func (o oracle) support() limit.Support {
+	return ask(o.runner, "support", nil, func() limit.Support {
+		return limit.NewSupport(o.ctx, o.problem.Data, o.Margin(geometry.Lp(2)).Limit, o.settings)
+	})
+}
+
+func (o oracle) SupportSpans() result.Check { return o.support().Spans }
+
+func (o oracle) Tail(power float64) theory.Target {
+	return theory.Target{Name: "limit", Limit: ask(o.runner, "tail", power, func() result.Limit {
+		return smooth.PolynomialTail(o.ctx, o.problem.Data, power, o.settings)
+	})}
+}
+
+func (o oracle) Layer(params []float64) theory.Target {
+	norm := geometry.Lp(2)
+	return theory.Target{Name: "layer's limit", Norm: norm, Limit: once(o.runner, "layer", nil, func() result.Limit {
+		o.begin("solving the layer's limit")
+		data, err := o.problem.LayerProblem(params)
+		if err != nil {
+			return limit.Unsolved(norm.Name(), err)
+		}
+		l := limit.Margin(o.ctx, problem.Margin{Data: data, Norm: norm}, o.settings)
+		for k := range l.Support { // with several classes a row gives one constraint for each rival
+			l.Support[k] /= len(data.Y) / len(o.data.Y)
+		}
+		return l
+	})}
+}
+
+func (o oracle) Horizon() (result.Horizon, geometry.Norm) {
+	type answer struct {
+		result.Horizon
+		norm geometry.Norm
+	}
+	a := once(o.runner, "horizon", nil, func() answer {
+		h, norm, _ := horizon.Of(o.ctx, o.facts.Potential) // Run reports an ended context itself
+		return answer{h, norm}
+	})
+	return a.Horizon, a.norm
+}

@@ -1,0 +1,109 @@
+package tacit
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/penalty"
+	"github.com/tacit/tacit/internal/theory"
+	"github.com/tacit/tacit/internal/trace"
+	"github.com/tacit/tacit/internal/words"
+	"github.com/tacit/tacit/model"
+	"github.com/tacit/tacit/result"
+)
+
+// A path has at most pathPoints points, and is left out if it takes more than pathBudget operations.
+const (
+	pathPoints = 30
+	pathBudget = 2e10
+)
+
+// paths returns the explicit counterparts of the run.
+func (r *runner) paths(target theory.Target, others []theory.Target) (paths []result.Path) {
+	f := &r.facts
+	measure := func(log10Parameter float64, w []float64) result.PathPoint {
+		point := result.PathPoint{Log10Parameter: log10Parameter, Log10T: math.NaN(), FromTraining: math.NaN(),
+			Distance: trace.Closeness(target, w, 0).Distance}
+		for _, other := range others {
+			point.Others = append(point.Others, trace.Closeness(other, w, 0).Distance)
+		}
+		return point
+	}
+	r.begin("solving the paths")
+	switch _, diagonal := f.Model.(model.Mirrored); {
+	case diagonal && r.regression():
+		paths = append(paths, r.scalePath(measure))
+	case r.isLinear() && f.NoFlow() == "" && f.Decay == 0 && target.Limit.Weights != nil:
+		paths = append(paths, r.penaltyPath(2, measure))
+		if p := r.horizonPower(); p != 2 {
+			paths = append(paths, r.penaltyPath(p, measure))
+		}
+	}
+	return slices.DeleteFunc(paths, func(p result.Path) bool { return len(p.Points) < 2 })
+}
+
+// horizonPower returns the p of the potential's horizon if that is an Lp norm, and otherwise 2.
+func (r *runner) horizonPower() float64 {
+	if r.facts.Potential != nil {
+		if _, norm := r.facts.Data.Horizon(); norm != nil {
+			if p, ok := norm.(geometry.Lp); ok {
+				return float64(p)
+			}
+		}
+	}
+	return 2
+}
+
+// penaltyPath minimises L + λ‖w‖ₚᵖ/p at λ = 1/(ηt), for times t of the trace.
+func (r *runner) penaltyPath(p float64, measure func(float64, []float64) result.PathPoint) result.Path {
+	const latest = 250 // log₁₀ t, which keeps λ within float64
+	path := result.Path{Name: "ridge", Parameter: "lambda"}
+	if p != 2 {
+		path.Name = words.Norm(geometry.Lp(p).Name()) + " penalty"
+	}
+	points := slices.DeleteFunc(slices.Clone(r.recorder.Points), func(c result.Checkpoint) bool { return !(math.Abs(c.Log10T) < latest) })
+	var chosen []result.Checkpoint
+	var lambdas []float64
+	log10Rate := math.Log10(r.facts.FlowFrom(r.facts.Start).Rate)
+	for k := range points {
+		if (len(points)-1-k)%(len(points)/pathPoints+1) == 0 {
+			chosen, lambdas = append(chosen, points[k]), append(lambdas, -log10Rate-points[k].Log10T)
+		}
+	}
+	if !(penalty.Cost(r.problem.Data, r.facts.Loss, p, len(chosen)) <= pathBudget) {
+		return path
+	}
+	// A path that ends early keeps the points that it reached.
+	_ = penalty.Path(r.ctx, r.problem.Data, r.facts.Loss, p, lambdas, r.settings.Pool, func(k int, w []float64) {
+		point := measure(lambdas[k], w)
+		if point.Log10T = chosen[k].Log10T; chosen[k].Weights != nil {
+			point.FromTraining = trace.Relative(chosen[k].Weights, w)
+		}
+		path.Points = append(path.Points, point)
+	})
+	return path
+}
+
+// scalePath solves for the end of a diagonal network's flow from starts of many sizes α.
+func (r *runner) scalePath(measure func(float64, []float64) result.PathPoint) result.Path {
+	const newtonSteps, largest, smallest, stride = 20, 2.0, -6.0, 0.5
+	path, f := result.Path{Name: "end of the flow", Parameter: "alpha"}, r.facts
+	n, d := f.X.Dims()
+	if float64(min(n, d))*float64(n)*float64(d)*newtonSteps*(largest-smallest)/stride > pathBudget {
+		return path
+	}
+	// Weights have the size of α², so the range is centred on the L2 limit's.
+	centre := math.Round(math.Log10(geometry.Lp(math.Inf(1)).Value(f.Data.Fit(theory.Fit{Norm: geometry.Lp(2)}).Limit.Weights)) / 2)
+	if math.IsInf(centre, 0) {
+		return path
+	}
+	for log10Scale := centre + smallest; log10Scale <= centre+largest && r.ctx.Err() == nil; log10Scale += stride {
+		f.Start = f.Model.Start(f.Dims, model.Init{Scale: math.Pow(10, log10Scale)})
+		f.StartWeights = r.problem.Weights(f.Start)
+		if l := f.Data.Fit(f.FlowFit()).Limit; l.Status == result.Optimal {
+			path.Points = append(path.Points, measure(log10Scale, l.Weights))
+		}
+	}
+	return path
+}

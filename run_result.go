@@ -1,0 +1,184 @@
+package tacit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/flow"
+	"github.com/tacit/tacit/internal/theory"
+	"github.com/tacit/tacit/internal/trace"
+	"github.com/tacit/tacit/loss"
+	"github.com/tacit/tacit/model"
+	"github.com/tacit/tacit/optim"
+	"github.com/tacit/tacit/result"
+)
+
+// conclude predicts again with what the run has shown, and fills in the result.
+func (r *runner) conclude() {
+	f, run := &r.facts, &r.run
+	claim := theory.Predict(f)
+	target, others := r.targets(claim)
+	r.recorder.Aim(target, others)
+	run.Recipe, run.Prediction, run.Parameters, run.Sharpness = r.recipe(), claim.Prediction, f.After.Params, f.After.Sharpness
+	if claim.Target != nil {
+		run.Limit, run.Yardstick = r.publish(target.Limit), claim.Kind == result.NoPrediction
+	}
+	for _, other := range others {
+		run.Others = append(run.Others, result.NamedLimit{Name: other.Name, Limit: r.publish(other.Limit)})
+	}
+	if ray := r.overlap(); ray != nil {
+		run.Overlap = &result.Overlap{Separated: r.original(slices.Clone(ray.Separated)), Offset: r.predictor(ray.Offset)}
+	}
+	if run.Outcome != result.Diverged {
+		r.extrapolate(claim, target)
+		r.compareWithFlow()
+	}
+	if r.o.Paths && r.ctx.Err() == nil && run.Outcome != result.Diverged {
+		run.Paths = r.paths(target, others)
+	}
+	r.explain(target)
+	r.describeModel()
+	if r.held != nil {
+		run.Validation = trace.Validation(r.recorder.Points, len(r.held.Y))
+	}
+	run.Trace, run.Tracked = r.recorder.Points, r.original(r.recorder.Tracked)
+	for k := range run.Trace {
+		run.Trace[k].Predictor = r.predictor(run.Trace[k].Weights)
+	}
+	if run.Final = run.Trace[len(run.Trace)-1]; r.ctx.Err() != nil && run.Outcome == result.Finished {
+		run.Outcome, run.Reason = result.Interrupted, "The run was interrupted after training."
+	}
+}
+
+// predictor lays out weights for the caller. A network's hidden layer is one flat list.
+func (r *runner) predictor(w []float64) result.Predictor {
+	mlp, isNetwork := r.facts.Model.(model.MLP)
+	if isNetwork && mlp.TrainLayer <= len(mlp.Hidden) {
+		return splitWeights(w, 1, false)
+	}
+	return splitWeights(w, r.data.Outputs(), r.facts.X.Ones && !isNetwork)
+}
+
+// publish returns a limit with the caller's row numbers.
+func (r *runner) publish(l result.Limit) *result.Limit {
+	public := publish(l, r.facts.X.Ones && !r.isNetwork() && l.Intercept == nil)
+	r.original(public.Support)
+	if public.Witness != nil {
+		r.original(public.Witness.Rows)
+	}
+	return public
+}
+
+func (r *runner) recipe() result.Recipe {
+	f := &r.facts
+	recipe := result.Recipe{Model: f.Model.Name(), Loss: f.Loss.Name(), Optimizer: f.Optimizer.Name(), Potential: geometry.Euclidean{}.Name(),
+		Schedule: scheduleName(f.Schedule), Intercept: string(r.o.Intercept), Reduction: "sum", StepSize: f.StepSize,
+		BatchSize: f.BatchSize, WeightDecay: f.Decay, InitScale: r.o.InitScale, Steps: f.After.Steps, Seed: r.o.Seed}
+	if f.Potential != nil {
+		recipe.Potential = f.Potential.Name()
+	}
+	if f.Mean {
+		recipe.Reduction = "mean"
+	}
+	if recipe.Optimizer == "gd" && r.o.BatchSize > 0 {
+		recipe.Optimizer = "sgd"
+	}
+	return recipe
+}
+
+func scheduleName(s optim.Schedule) string {
+	switch s := s.(type) {
+	case nil:
+		return "constant"
+	case optim.Warmup:
+		return fmt.Sprintf("%s after a warm-up of %d", scheduleName(s.Schedule), s.Steps)
+	case optim.Power:
+		if name, ok := map[optim.Power]string{optim.Constant: "constant", optim.InverseSqrt: "inverse-sqrt"}[s]; ok {
+			return name
+		}
+		return fmt.Sprint("power:", float64(s))
+	}
+	return "custom"
+}
+
+// extrapolate fits the rates, and makes the forecast.
+func (r *runner) extrapolate(claim *theory.Claim, target theory.Target) {
+	run, points := &r.run, r.recorder.Points
+	if !r.regression() && !target.Point && r.facts.Decay == 0 {
+		variable := trace.LogTime
+		if r.facts.ScaleFree() || r.facts.Loss.Traits().Tail == loss.PolynomialTail {
+			variable = trace.Time
+		}
+		run.Rates = trace.Rates(points, claim.Rates, variable)
+	}
+	if claim.Kind != result.NoPrediction {
+		run.Forecast = trace.Forecast(points, target, run.Rates)
+	}
+	if residual := r.recorder.Residual; claim.Residual && residual != nil && residual.Measured != nil {
+		run.Residual = &result.Residual{Log10T: residual.Log10T, Measured: r.predictor(residual.Measured)}
+		if residual.Predicted != nil {
+			run.Residual.Predicted = new(r.predictor(residual.Predicted))
+		}
+	}
+}
+
+// compareWithFlow shows what large steps did to a diagonal network: in regression beside the flow's
+// end, and on classes beside the flow at the same time.
+func (r *runner) compareWithFlow() {
+	f := &r.facts
+	if !f.LargeStep() || f.Decay > 0 {
+		return
+	}
+	var w []float64
+	if r.regression() {
+		w = f.Data.Fit(f.FlowFit()).Limit.Weights
+	} else {
+		p := r.flowProblem(f.Start, 0)
+		p.Times, p.Budget = []float64{r.recorder.Last().Log10T}, flowBudget
+		if end := flow.Run(r.ctx, p, nil); end.Stop.Complete() {
+			w = end.Weights
+		}
+	}
+	if w != nil {
+		r.run.Sparsity = trace.Sparsity(r.recorder.Last().Weights, w)
+	}
+}
+
+// explain adds what a reader should know of the limit.
+func (r *runner) explain(target theory.Target) {
+	if target.Limit.Unique == result.Tied && target.Norm != nil {
+		r.note("Several directions have the largest margin, and training may end at any of them. Compare by the margin gap, not the distance.")
+	}
+	if r.isNetwork() || r.ctx.Err() != nil {
+		return
+	}
+	euclidean := objective{intercept: r.o.Intercept, norm: geometry.Lp(2)}
+	switch {
+	case r.o.Intercept == FreeIntercept:
+		if p, ok := target.Norm.(geometry.Lp); ok {
+			euclidean.norm = p
+		}
+		free := r.solve(r.ctx, euclidean, nil)
+		if r.run.FreeIntercept = publish(free, false); free.Witness != nil {
+			r.original(r.run.FreeIntercept.Witness.Rows)
+		}
+		r.original(r.run.FreeIntercept.Support)
+		r.note("Training treats the bias as one more weight, so it heads for the penalised limit, not for the free one that an SVM finds.")
+	case r.o.Intercept == NoIntercept && r.overlap() != nil && r.interceptHelps(r.ctx, euclidean):
+		r.note("With an intercept the classes are separable: try --intercept free.")
+	}
+}
+
+func (r *runner) describeModel() {
+	f := &r.facts
+	if f.Mean && !math.IsNaN(r.run.Sharpness) {
+		r.run.Sharpness /= float64(len(r.data.Y))
+	}
+	if mlp, ok := f.Model.(model.MLP); ok {
+		_, width := r.x.Dims()
+		r.run.Network = &result.Network{Widths: slices.Concat([]int{width}, mlp.Hidden, []int{f.Dims.Outputs}),
+			TrainedLayer: mlp.TrainLayer, LastSwitch: f.After.LastSwitch}
+	}
+}
