@@ -19,6 +19,7 @@ import (
 
 // commands lists the commands in the order that the help shows them.
 var commands = []func(*app) *cobra.Command{
+	runCommand,
 	limitCommand,
 	predictCommand,
 	auditCommand,
@@ -125,10 +126,15 @@ func (a *app) read(ctx context.Context, f *flags.Data, path string) (*dataset.Da
 	if err != nil {
 		return nil, 0, err
 	}
+	a.passOn(data)
+	return data, time.Since(start).Seconds(), nil
+}
+
+// passOn prints a reader's notices.
+func (a *app) passOn(data *dataset.Dataset) {
 	for _, notice := range data.Notices {
 		a.warn("%s", notice)
 	}
-	return data, time.Since(start).Seconds(), nil
 }
 
 // print writes a result to stdout: the object with --json, and otherwise what describe puts on a sheet.

@@ -74,3 +74,73 @@ func (p positive) Set(text string) (err error) {
 	}
 	return nil
 }
+
+// optional is a flag for a number of which 0 is a value like any other. It is nil until it is given.
+type optional struct{ value **float64 }
+
+func (optional) Type() string { return "number" }
+
+func (o optional) String() string {
+	if *o.value == nil {
+		return ""
+	}
+	return fmt.Sprint(**o.value)
+}
+
+func (o optional) Set(text string) error {
+	v, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+		return errors.New("give a finite number")
+	}
+	*o.value = &v
+	return nil
+}
+
+// whole is a flag for a count, which may be written as 1e6.
+type whole struct {
+	value *int
+	least int
+}
+
+func (whole) Type() string     { return "N" }
+func (w whole) String() string { return strconv.Itoa(max(*w.value, 0)) }
+
+func (w whole) Set(text string) error {
+	const most = 1e15
+	v, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || v != math.Trunc(v) || v < float64(w.least) || v > most {
+		return fmt.Errorf("give a whole number from %d to 1e15", w.least)
+	}
+	*w.value = int(v)
+	return nil
+}
+
+// logTime is a flag for a time such as 5000, 1e1000000 or 10^300, kept as its log₁₀.
+type logTime optional
+
+func (logTime) Type() string { return "time" }
+
+func (t logTime) String() string {
+	if *t.value == nil {
+		return ""
+	}
+	return fmt.Sprint("10^", **t.value)
+}
+
+func (t logTime) Set(text string) error {
+	text = strings.ToLower(strings.TrimSpace(text))
+	if exponent, ok := strings.CutPrefix(text, "10^"); ok {
+		return optional(t).Set(exponent)
+	}
+	first, second, hasExponent := strings.Cut(text, "e")
+	if !hasExponent {
+		second = "0"
+	}
+	mantissa, badMantissa := strconv.ParseFloat(first, 64)
+	exponent, badExponent := strconv.ParseInt(second, 10, 64)
+	if badMantissa != nil || badExponent != nil || !(mantissa > 0) || math.IsInf(mantissa, 1) {
+		return errors.New("give a time above 0, such as 5000 or 1e1000000")
+	}
+	*t.value = new(math.Log10(mantissa) + float64(exponent))
+	return nil
+}
