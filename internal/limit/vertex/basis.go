@@ -75,6 +75,7 @@ func (s *solver) locate() bool {
 	pricesConverged := s.locatePrices()
 	levelsConverged := s.locateColumns()
 	s.units = s.unitsAt(s.x)
+	s.units.rounding *= s.leniency
 	s.locateRows()
 	return pricesConverged && levelsConverged
 }

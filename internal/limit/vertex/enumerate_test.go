@@ -127,7 +127,7 @@ func tiny(random *rand.Rand, classes int) problem.Data {
 func TestTinyProblemsMatchEnumeration(t *testing.T) {
 	eachMode(t, func(t *testing.T, intercept string, norm geometry.Lp) {
 		random := rand.New(rand.NewPCG(1, 0))
-		for trial := range trials {
+		for trial := range 400 {
 			classes, solve := 2*(trial%2), []task{interpolate, margin}[trial%2]
 			if trial%50 == 1 {
 				classes = 3
@@ -149,4 +149,3 @@ func TestTinyProblemsMatchEnumeration(t *testing.T) {
 	})
 }
 
-const trials = 400

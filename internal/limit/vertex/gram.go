@@ -51,17 +51,22 @@ func (a *design) sparseColumns() [][]entry {
 	}
 	columns := make([][]entry, a.weights)
 	for row := range a.rows {
-		example, plus, minus := a.decode(row)
-		a.X.Each(example, func(f int, value float64) {
-			if j := plus*a.features + f; plus >= 0 {
-				columns[j] = append(columns[j], entry{row, value - a.centre[f]})
-			}
-			if j := minus*a.features + f; minus >= 0 {
-				columns[j] = append(columns[j], entry{row, a.centre[f] - value})
-			}
-		})
+		a.eachWeight(row, func(j int, value float64) { columns[j] = append(columns[j], entry{row, value}) })
 	}
 	return columns
+}
+
+// eachWeight visits the stored entries of a row of A in the weights' columns.
+func (a *design) eachWeight(row int, visit func(j int, value float64)) {
+	example, plus, minus := a.decode(row)
+	a.X.Each(example, func(f int, value float64) {
+		if plus >= 0 {
+			visit(plus*a.features+f, value-a.centre[f])
+		}
+		if minus >= 0 {
+			visit(minus*a.features+f, a.centre[f]-value)
+		}
+	})
 }
 
 // add adds A·diag(c)·Aᵀ to the lower triangle of dst.

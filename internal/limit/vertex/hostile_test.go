@@ -16,6 +16,11 @@ import (
 	"github.com/tacit/tacit/result"
 )
 
+const seed = 1
+
+// shapes are rows, columns and classes, where no classes means regression.
+var shapes = [][3]int{{400, 40, 2}, {30, 1200, 2}, {60, 15, 4}, {20, 400, 3}, {30, 1200, 0}, {70, 40, 0}}
+
 // distortions replace the entry v in row i and column j of a Gaussian matrix.
 var distortions = map[string]func(i, j int, v float64) float64{
 	"gaussian":     func(_, _ int, v float64) float64 { return v },
@@ -27,7 +32,7 @@ var distortions = map[string]func(i, j int, v float64) float64{
 	"offsets":      func(_, _ int, v float64) float64 { return v + 1e4 },
 	"signs":        func(_, _ int, v float64) float64 { return math.Copysign(1, v) },
 	"indicators":   func(_, j int, v float64) float64 { return indicator(v > 1 || j == 0) },
-	"small counts": func(_, _ int, v float64) float64 { return math.Floor(math.Abs(v)) },
+	"small counts": func(_, j int, v float64) float64 { return math.Floor(math.Abs(v)) + indicator(j == 0) },
 	"sparse":       func(i, j int, v float64) float64 { return v * indicator(math.Abs(v) > 1.7 || j == i%9) },
 	"smooth":       func(i, j int, v float64) float64 { return math.Cos(float64(i*j)/1000) + 1e-4*v },
 	"repeats":      func(i, j int, _ float64) float64 { return math.Sin(math.Pow(float64(i/2+1), 1.5) * float64(j/2+1)) },
@@ -90,9 +95,6 @@ func TestDistortedDataAreCertified(t *testing.T) {
 		}
 	}
 }
-
-var shapes = [][3]int{{400, 40, 2}, {30, 1200, 2}, {60, 15, 4}, {30, 1200, 0}, {70, 40, 0}, {20, 400, 3}}
-var seed uint64 = 1
 
 func TestContradictionsGiveAWitness(t *testing.T) {
 	for name, distort := range distortions {

@@ -12,9 +12,9 @@ const (
 	maxNewtonSteps = 50
 	// boundaryShare is how much of the way to the nearest bound a step may go.
 	boundaryShare = 0.995
+	// closeEnough is the relative gap from which a few pivots are cheaper than another step.
+	closeEnough = 2e-4
 )
-
-var CloseEnough = 1e-4
 
 // A wall keeps a quantity at a distance gap from a bound, with a multiplier force. On the central
 // path gap·force is the same for all walls.
@@ -35,11 +35,11 @@ type wall struct {
 type interior struct {
 	*program
 	gram                    *gram
+	factor                  kernel.Matrix
 	stairs                  []stair
 	walls                   []wall
 	x, p, xStep, pStep      []float64
 	slope, lastSlope, shift []float64
-	factor                  kernel.Matrix
 	rowList                 []int
 }
 
@@ -47,9 +47,9 @@ func newInterior(lp *program) *interior {
 	size := lp.cols + lp.rows
 	vector := func() []float64 { return make([]float64, size) }
 	m := &interior{
-		program: lp, gram: newGram(lp.design), stairs: make([]stair, size), walls: make([]wall, 0, 2*size),
+		program: lp, gram: newGram(lp.design), factor: kernel.NewMatrix(lp.rows, lp.rows), stairs: make([]stair, size), walls: make([]wall, 0, 2*size),
 		x: vector(), p: vector(), xStep: vector(), pStep: vector(), slope: vector(), shift: vector(), lastSlope: vector(),
-		factor: kernel.NewMatrix(lp.rows, lp.rows), rowList: firstIntegers(lp.rows),
+		rowList: firstIntegers(lp.rows),
 	}
 	for v := range size {
 		s := lp.stairOf(v)
@@ -71,11 +71,10 @@ func newInterior(lp *program) *interior {
 // run reports whether it came close to an optimum.
 func (m *interior) run(ctx context.Context) bool {
 	infeasibility := 1.0
-	for it := range maxNewtonSteps {
+	for range maxNewtonSteps {
 		gap := m.gapAfter(0, 0)
 		m.linearize()
-		Trace("ipm", it, gap, m.objective(), 0, infeasibility)
-		if gap < CloseEnough*m.objective() && infeasibility < 1e-3 {
+		if gap < closeEnough*m.objective() && infeasibility < 1e-3 {
 			return true
 		}
 		if !m.factorize(ctx) {

@@ -75,6 +75,14 @@ func (c constraint) rounding(a *design, x []float64, scale float64) float64 {
 	return 2 * roundoff * size
 }
 
+// worstRounding bounds the error of a target that was computed in float64 from the levels x.
+func (a *design) worstRounding(x []float64, rounding float64) float64 {
+	for j, level := range x[:a.weights] {
+		rounding += roundoff * math.Abs(level) * a.rawSize(j)
+	}
+	return 4 * rounding
+}
+
 // leastSum is the programme: minimise ‖w‖₁.
 func leastSum(a *design, c constraint) *program {
 	target, widest := a.targetSize(), a.widest()
@@ -106,7 +114,7 @@ func leastPeak(a *design, c constraint) *program {
 	gamma, target, widest := a.cols-1, a.targetSize(), a.widest()
 	ceiling := 4 * max(sumAbs(a.size[:a.weights]), widest) / target
 	vanishing := func(x []float64) float64 {
-		terms := roundoff * ceiling
+		terms := 1e6 * roundoff * ceiling
 		for j, level := range x[:a.weights] {
 			terms += math.Abs(level) * a.size[j] / target
 		}

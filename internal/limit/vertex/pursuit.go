@@ -75,7 +75,7 @@ func (c panel) lift(costs []float64) (p wide, converged bool) {
 // finds such a solution in a few passes, and it is kept only if a dual point proves it the one
 // optimum.
 func (a *design) pursue(ctx context.Context, c constraint) (found problem.Candidate, ok bool) {
-	if a.rows < pursuitRows {
+	if a.rows < pursuitRows || a.rows > a.cols {
 		return found, false
 	}
 	all := firstIntegers(a.rows)

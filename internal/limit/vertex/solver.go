@@ -10,8 +10,10 @@ import (
 
 const (
 	maxRounds = 400
-	// maxBasis keeps the tableau within about a gigabyte.
+	// maxBasis keeps the dense matrices within about two gigabytes.
 	maxBasis = 5000
+	// maxOpenBasis is where pivoting gives up if the shape allows the basis to outgrow maxBasis.
+	maxOpenBasis = 800
 	// firstSmallestPivot is lowered only when the data prove that a smaller entry is real.
 	firstSmallestPivot = 1e-11
 )
@@ -19,7 +21,7 @@ const (
 var (
 	errNoSolution = errors.New("the constraints have no solution")
 	errStalled    = errors.New("the simplex method stalled in rounding error")
-	errTooLarge   = errors.New("the vertex has more active rows than the dense simplex method can hold")
+	errTooLarge   = errors.New("an exact vertex is out of reach with over 5,000 constraints and over 5,000 weights")
 )
 
 // A solver holds a vertex of a program.
@@ -33,6 +35,8 @@ type solver struct {
 	x, xLow, p []float64
 	rowPrices  wide
 	units      units
+	// leniency multiplies the rounding that is allowed in an equation.
+	leniency float64
 	// pinned variables stay in the working set while a blockage lasts.
 	pinned []int
 	// farkasRows and farkas are the prices that prove errNoSolution.
@@ -47,7 +51,7 @@ type solver struct {
 func newSolver(lp *program) *solver {
 	size := lp.cols + lp.rows
 	s := &solver{
-		program: lp, pieces: make([]int8, size),
+		program: lp, leniency: 1, pieces: make([]int8, size),
 		x: make([]float64, size), xLow: make([]float64, lp.cols), p: make([]float64, size),
 	}
 	s.simplex.random, s.simplex.smallestPivot = rand.New(rand.NewPCG(1, 2)), firstSmallestPivot
@@ -55,6 +59,19 @@ func newSolver(lp *program) *solver {
 		s.pieces[v] = lp.stairOf(v).piece
 	}
 	return s
+}
+
+// optimum solves a programme. A pivot on what is only rounding error makes the basis singular, so
+// after a stall it starts again and is more wary of small pivots.
+func optimum(ctx context.Context, lp *program) (s *solver, err error) {
+	for _, smallestPivot := range [...]float64{firstSmallestPivot, 1e-6} {
+		s = newSolver(lp)
+		s.simplex.smallestPivot = smallestPivot
+		if err = s.run(ctx); !errors.Is(err, errStalled) {
+			break
+		}
+	}
+	return s, err
 }
 
 // stair returns the stair of variable v, on its current piece.
@@ -71,7 +88,7 @@ func (s *solver) run(ctx context.Context) error {
 	for s.round = 0; s.round < maxRounds; s.round++ {
 		if !s.crossed && s.interiorPays() {
 			s.crossed, s.warm = true, s.crossOver(ctx)
-			accurate = s.locate()
+			accurate, s.round = s.locate(), 0
 		}
 		work := s.choose()
 		switch {
@@ -82,17 +99,18 @@ func (s *solver) run(ctx context.Context) error {
 			return nil
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case len(s.basic) > maxBasis:
+		case (s.hopeless != nil || len(s.basic) > maxOpenBasis) && min(s.rows, s.cols) > maxBasis:
 			return errTooLarge
 		}
 		s.load(ctx, work.rows, work.cols)
 		blocked := s.simplex.optimize(ctx)
 		s.unload()
 		accurate = s.locate()
-		Trace(s.round, len(work.rows), len(work.cols), len(s.basic), s.simplex.steps, blocked != nil, accurate, s.x[s.cols-1], sumAbs(s.x[:s.weights]))
 		if blocked != nil {
-			if err := s.unblock(*blocked, work.cols); err != nil {
+			if err := s.unblock(*blocked, work.cols); err != nil && accurate {
 				return err
+			} else if err != nil {
+				return errStalled
 			}
 			continue
 		}
@@ -104,16 +122,21 @@ func (s *solver) run(ctx context.Context) error {
 	return errStalled
 }
 
-var Trace = func(...any) {}
-
 // unblock follows the ray of prices along which a blockage lets the dual objective grow. It pins
 // the columns that would stop the ray first. If there are none, the ray is a Farkas certificate.
 func (s *solver) unblock(blocked blockage, working []int) error {
 	tolerance, _ := s.tolerances(blocked.id, &s.units)
-	if s.stair(blocked.id).room(s.x[blocked.id]) >= -tolerance {
+	excess := -s.stair(blocked.id).room(s.x[blocked.id])
+	if excess <= tolerance {
 		return nil
 	}
 	list, ray := s.ray(blocked)
+	// An equation that the active ones span inherits the rounding of their targets.
+	if s.units.rounding > 0 && blocked.id >= s.cols && excess <= s.worstRounding(s.x, s.units.rounding/s.leniency)*sumAbs(ray.hi) {
+		s.leniency *= 2 * excess / tolerance
+		s.units.rounding = 2 * excess
+		return nil
+	}
 	rates := make([]float64, s.cols)
 	s.priceColumns(rates, list, ray, func(_ int, rate float64) float64 { return rate })
 	noise := 4 * roundoff * sumAbs(ray.hi)

@@ -2,10 +2,13 @@
 // programmes, and it ends on a vertex: with exact zeros in L1, and exactly equal extremes in L∞.
 //
 // One simplex method serves them all. It works on a dense tableau of the few rows and columns that
-// matter, and between rounds recomputes its vertex from the data in twice the precision.
+// matter, and between rounds recomputes its vertex from the data in twice the precision. Where
+// that would take too many pivots, an interior-point method supplies its first vertex.
+// docs/l1-linf.md describes the method and its limits.
 package vertex
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -92,10 +95,12 @@ func solve(ctx context.Context, a *design, c constraint, norm geometry.Norm) pro
 			return found
 		}
 	}
-	s := newSolver(formulate(a, c))
-	err := s.run(ctx)
+	s, err := optimum(ctx, formulate(a, c))
 	if errors.Is(err, errNoSolution) {
 		return problem.Candidate{Witness: s.witness(c), Note: err.Error()}
+	}
+	if errors.Is(err, errTooLarge) {
+		return s.roughCandidate(ctx, c)
 	}
 	var found problem.Candidate
 	if x := s.point(); x.hi != nil {
@@ -110,6 +115,19 @@ func solve(ctx context.Context, a *design, c constraint, norm geometry.Norm) pro
 	} else {
 		found.Unique = s.uniqueness(ctx)
 	}
+	return found
+}
+
+// roughCandidate returns an approximate solution, which the certificate can turn into a bracket.
+func (lp *program) roughCandidate(ctx context.Context, c constraint) problem.Candidate {
+	r := newRough(lp)
+	levels, prices := r.run(ctx)
+	if gamma := levels[lp.cols-1]; lp.boxed && gamma > 0 {
+		kernel.Scale(1/gamma, levels)
+	}
+	found := problem.Candidate{Note: cmp.Or(ctx.Err(), errTooLarge).Error()}
+	found.Weights, found.Intercept = lp.predictor(levels)
+	found.Support, found.Dual, _ = lp.multipliers(r.rowList, wide{prices, make([]float64, lp.rows)}, c)
 	return found
 }
 

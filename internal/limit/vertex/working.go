@@ -31,17 +31,22 @@ func (s *solver) allowance(least int) int {
 
 // choose returns the basis, the pinned variables, and the others that have the least room.
 func (s *solver) choose() (work workingSet) {
-	extraRows := max(s.allowance(spare), smallTableau/(s.cols+1))
+	// On tall data a pass is dear, so a round takes a share of the rows.
+	extraRows := max(s.allowance(spare), smallTableau/(s.cols+1), min(s.rows/64, 1<<14))
 	height := min(s.rows, len(s.basic)+extraRows) + 1
 	extraCols := max(s.allowance(2*spare), smallTableau/height)
 	if s.boxed {
 		extraCols = max(extraCols, boxedColumns)
 	}
-	if s.boxed && !s.warm {
+	switch {
+	case s.warm && s.round < 2:
+		extraRows, extraCols = min(extraRows, spare+len(s.basic)/8), 4*spare+len(s.basic)/8
+	case s.boxed && !s.warm:
 		extraCols = max(extraCols, largeTableau/height)
 	}
 
 	work.rows, work.rowsFeasible = s.tightest(s.cols, s.cols+s.rows, extraRows)
+	work.rows = s.appendRecent(work.rows)
 	work.cols, work.colsFeasible = s.tightest(0, s.cols, extraCols)
 	for j := s.weights; j < s.cols; j++ {
 		work.cols = append(work.cols, j)
@@ -93,6 +98,18 @@ func (s *solver) tightest(first, last, count int) (list []int, feasible bool) {
 		feasible = feasible && s.room(offset+v, s.stair(offset+v)) >= 0
 	}
 	return list, feasible
+}
+
+// appendRecent appends the rows of the last round that have the least room. Forgetting them would
+// let the next vertex cross them again.
+func (s *solver) appendRecent(list []int) []int {
+	s.ranks = s.ranks[:0]
+	for _, v := range s.simplex.rows.slots {
+		if v.id >= s.cols {
+			s.ranks = append(s.ranks, ranked{s.stair(v.id).room(s.x[v.id]), 1, v.id - s.cols})
+		}
+	}
+	return appendLowest(list, s.ranks, 2*len(s.basic)/3)
 }
 
 // room returns the distance of variable v from the end of its span, or 0 if that is negligible.
