@@ -122,7 +122,7 @@ func (s *solver) matrixShape(intercept Intercept) (dataset.Shape, error) {
 	case s.data.Shape == dataset.Shape{}:
 		return dataset.Shape{}, errors.New("the weights are a vector, not a matrix; say with --shape RxC that each row is a matrix, or use more than two classes")
 	case intercept == PenalizedIntercept:
-		return dataset.Shape{}, errors.New("an intercept has no place in the matrix of weights; use --intercept none")
+		return dataset.Shape{}, errors.New("an intercept has no place in the matrix of weights; use --intercept none, or free in tacit limit")
 	}
 	return s.data.Shape, nil
 }

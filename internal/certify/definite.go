@@ -51,7 +51,7 @@ func definite(b kernel.Matrix, slack []float64, allowance float64) bool {
 // positive. An estimate t is raised until tI − M − E is proved positive semidefinite.
 func eigenvalueAbove(m kernel.Matrix, slack []float64) float64 {
 	var eigen mat.EigenSym
-	if !allFinite(m.Data) || !eigen.Factorize(mat.NewSymDense(m.Rows, m.Data), false) {
+	if m.Rows > largestOrder || !allFinite(m.Data) || !eigen.Factorize(mat.NewSymDense(m.Rows, m.Data), false) {
 		return math.Inf(1)
 	}
 	estimate := slices.Max(eigen.Values(nil))

@@ -49,6 +49,17 @@ func TestDefiniteProvesOnlyWhatIsTrue(t *testing.T) {
 	}
 }
 
+// Past 600 rows only the leading singular values are found.
+func TestALargeMatrixOfLowRankIsBoundedTightly(t *testing.T) {
+	const n, tight = 620, 1e-9
+	ones, norm := slices.Repeat([]float64{1}, n*n), geometry.Nuclear{Rows: n, Cols: n}
+	ones[0]++       // still positive semidefinite, now of rank 2
+	want := n + 1.0 // the trace
+	if bound := valueAbove(norm, ones, make([]float64, n*n)); !(want <= bound && bound <= want*(1+tight)) {
+		t.Errorf("bound %v for %v", bound, want)
+	}
+}
+
 // topRow is the problem of completing [a b; b ?], whose least trace is a + b²/a.
 func topRow(a, b float64) problem.Interpolation {
 	x := rows.Matrix{Store: rows.Dense{Matrix: kernel.View(2, 4, []float64{1, 0, 0, 0, 0, 1, 0, 0})}}

@@ -2,6 +2,7 @@ package certify
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -29,40 +30,105 @@ func singularAbove(norm geometry.Norm, dual bool, v, slack []float64) (bound flo
 	unit := powerOfTwo(largest(v))
 	m := kernel.View(shape.Rows, shape.Cols, slices.Clone(v))
 	kernel.Scale(1/unit, m.Data)
-	top, total, rest := encloseSingular(m)
-	rest += euclidean(slack) / unit
-	if sum { // a matrix of rank k has nuclear norm at most √k times its Frobenius norm
-		top, rest = total, rest*math.Sqrt(float64(min(m.Rows, m.Cols)))
+	if m.Rows > m.Cols {
+		m = packed(mat.NewDense(m.Rows, m.Cols, m.Data).T())
 	}
-	return roundUp((top + rest*(1+sumError(len(v)))) * unit), true
+	measure, spread := spectralAbove, 1.0
+	if sum { // a matrix of rank k has nuclear norm at most √k times its Frobenius norm
+		measure, spread = nuclearAbove, math.Sqrt(float64(m.Rows))
+	}
+	widen := spread * (1 + sumError(len(v)))
+	bound = widen * euclidean(m.Data)
+	if m.Rows <= largestOrder && bound > 0 {
+		bound = min(bound, measure(m))
+	}
+	return roundUp((bound + widen*(euclidean(slack)/unit+underflow)) * unit), true
 }
 
-// encloseSingular writes M = UΣVᵀ + E with a computed decomposition, on whose accuracy nothing rests.
-// It bounds the spectral and the nuclear norm of UΣVᵀ, by ‖U‖₂‖V‖₂ times those of Σ, and the
-// Frobenius norm of E. The entries of M must be near 1 at most.
-func encloseSingular(m kernel.Matrix) (top, total, rest float64) {
-	var svd mat.SVD
-	if !svd.Factorize(mat.NewDense(m.Rows, m.Cols, m.Data), mat.SVDThin) {
-		return math.Inf(1), math.Inf(1), 0
+// largestOrder is the shorter side above which a decomposition would take minutes.
+const largestOrder = 1500
+
+// spectralAbove bounds the largest singular value of a wide M, whose entries are near 1 at most,
+// through the largest eigenvalue of MMᵀ.
+func spectralAbove(m kernel.Matrix) float64 {
+	gram, slack := kernel.NewMatrix(m.Rows, m.Rows), kernel.NewMatrix(m.Rows, m.Rows)
+	kernel.AddAAt(gram, 1, m)
+	kernel.Mirror(gram)
+	for i := range m.Rows {
+		for j := range m.Rows { // by Cauchy–Schwarz
+			slack.Row(i)[j] = sumError(m.Cols) * math.Sqrt(gram.Row(i)[i]+underflow) * math.Sqrt(gram.Row(j)[j]+underflow)
+			slack.Row(i)[j] += underflow
+		}
 	}
-	sigma := svd.Values(nil)
-	factor := func(to func(*mat.Dense)) kernel.Matrix {
-		var columns mat.Dense
-		to(&columns)
-		return kernel.View(columns.RawMatrix().Rows, len(sigma), mat.DenseCopyOf(&columns).RawMatrix().Data)
+	return roundUp(math.Sqrt(eigenvalueAbove(gram, slack.Data)))
+}
+
+// nuclearAbove bounds the sum of the singular values of such an M, and overwrites it. It writes
+// M = UΣVᵀ + E with computed factors, on whose accuracy nothing rests. For k rows the sum is at most
+// ‖U‖₂‖V‖₂·tr Σ + √k·‖E‖_F.
+func nuclearAbove(m kernel.Matrix) float64 {
+	u, sigma, v, ok := leadingFactors(m)
+	if !ok {
+		return math.Inf(1)
 	}
-	u, v := factor(svd.UTo), factor(svd.VTo)
-	stretch := stretchAbove(u) * stretchAbove(v) * (1 + sumError(len(sigma)))
+	total := stretchAbove(u) * stretchAbove(v) * (1 + sumError(len(sigma))) * geometry.Lp(1).Value(sigma)
 	for i := range u.Rows {
 		for k, s := range sigma {
 			u.Row(i)[k] *= s
 		}
 	}
-	top, total = stretch*largest(sigma), stretch*geometry.Lp(1).Value(sigma)
 	// The terms' absolute values form |M| + Σ σₖ|uₖ||vₖ|ᵀ, of Frobenius norm at most ‖M‖ + total.
-	rounding := sumError(len(sigma)+4) * (euclidean(m.Data) + total)
+	rounding := sumError(len(sigma)+4)*(euclidean(m.Data)+total) + underflow
 	kernel.AddABt(m, -1, u, v)
-	return top, total, euclidean(m.Data) + rounding + underflow
+	return roundUp(total + math.Sqrt(float64(m.Rows))*(euclidean(m.Data)+rounding)*(1+sumError(len(m.Data))))
+}
+
+// leadingFactors returns the singular value decomposition of a wide M. If that would take more than
+// seconds, it returns the leading part, by subspace iteration (Halko, Martinsson and Tropp 2011).
+func leadingFactors(m kernel.Matrix) (u kernel.Matrix, sigma []float64, v kernel.Matrix, ok bool) {
+	const whole, leading, rounds = 600, 160, 2
+	if m.Rows <= whole {
+		return singularFactors(m)
+	}
+	u = kernel.NewMatrix(m.Rows, leading)
+	random := rand.New(rand.NewPCG(1, 1))
+	for j := range u.Data {
+		u.Data[j] = random.NormFloat64()
+	}
+	for range rounds {
+		image := kernel.NewMatrix(m.Cols, leading)
+		kernel.AddAtB(image, 1, m, u)
+		basis, _, _, found := singularFactors(image)
+		if !found {
+			return u, nil, v, false
+		}
+		image = kernel.NewMatrix(m.Rows, leading)
+		kernel.AddAB(image, 1, m, basis)
+		var turn kernel.Matrix
+		if u, sigma, turn, ok = singularFactors(image); !ok {
+			return u, nil, v, false
+		}
+		v = kernel.NewMatrix(m.Cols, leading)
+		kernel.AddAB(v, 1, basis, turn)
+	}
+	return u, sigma, v, true
+}
+
+func singularFactors(m kernel.Matrix) (u kernel.Matrix, sigma []float64, v kernel.Matrix, ok bool) {
+	var svd mat.SVD
+	if !svd.Factorize(mat.NewDense(m.Rows, m.Cols, m.Data), mat.SVDThin) {
+		return u, nil, v, false
+	}
+	var left, right mat.Dense
+	svd.UTo(&left)
+	svd.VTo(&right)
+	return packed(&left), svd.Values(nil), packed(&right), true
+}
+
+// packed returns a copy of M without gaps between its rows.
+func packed(m mat.Matrix) kernel.Matrix {
+	raw := mat.DenseCopyOf(m).RawMatrix()
+	return kernel.View(raw.Rows, raw.Cols, raw.Data)
 }
 
 // stretchAbove bounds ‖U‖₂ by √(1 + ‖UᵀU − I‖_F).

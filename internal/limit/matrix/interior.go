@@ -90,7 +90,7 @@ func newInterior(p program) *interior {
 	return in
 }
 
-// finest is the share of the tolerance that the method aims for, since its last steps are cheap digits.
+// finest is the share of the tolerance that the method aims for, since its last steps each gain a digit or more.
 const finest = 1e-3
 
 var errStalled = errors.New("rounding stopped the interior-point method")
