@@ -123,7 +123,7 @@ func TestNewtonSchulzAppliesMuonsPolynomial(t *testing.T) {
 	near(t, "step", w, onSingularValues(g, func(x float64) float64 {
 		x /= mat.Norm(g, 2) + 0.5
 		for range 5 {
-			x = x * (3.4445 + x*x*(-4.775+2.0315*x*x))
+			x *= 3.4445 + x*x*(-4.775+2.0315*x*x)
 		}
 		return -x
 	}), 1e-12)
