@@ -7,12 +7,12 @@
 // Few constraints matter, so a dual active-set method solves the problem exactly on a working set
 // (activeset.go, working.go) and a pricer finds the rows to add (price.go). Where nearly every row
 // is a support row, coordinate sweeps and conjugate gradients come first (iterate.go).
+// Rows that overlap get their witness from the pivots or from least squares (overlap.go).
 // docs/l2-margin.md describes the methods.
 package euclid
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/tacit/tacit/geometry"
@@ -172,76 +172,4 @@ func (t *task) seed() []constraint {
 		}
 	}
 	return seed
-}
-
-// pivoting solves by the fastest basis that rounding allows. Each starts from the last one's working set.
-func (t *task) pivoting(ctx context.Context, seed []constraint) (c problem.Candidate, end outcome) {
-	const narrow = 64 // up to this many weights, the Gram matrix saves nothing
-	attempts := []func() *workingSet{
-		func() *workingSet { return t.onGram(seed) },
-		func() *workingSet { return t.onRows(seed, t.scale) },
-	}
-	if t.Outputs*t.cols <= narrow {
-		attempts = attempts[1:]
-	}
-	for k, attempt := range attempts {
-		w := attempt()
-		last := w.optimise(ctx, seed)
-		if k > 0 && last == oversized {
-			break
-		}
-		c, end = w.candidate(last), last
-		if c.Witness != nil || (end != conflict && end != stuck) {
-			return c, end
-		}
-		if k == 0 && t.cols > narrow {
-			if c.Witness = t.overlapping(ctx, w.dual(), t.rows); c.Witness != nil {
-				return c, conflict
-			}
-		}
-		seed = slices.Concat(w.work, slices.DeleteFunc(t.seed(), func(c constraint) bool { return slices.Contains(w.work, c) }))
-	}
-	// Whether the rows can be separated does not depend on the units of the columns.
-	w := t.onRows(seed, t.equalisingScale(seed))
-	switch last := w.optimise(ctx, seed); {
-	case last == conflict:
-		c.Witness = w.witness()
-	case last == solved && (end == conflict || !t.separates(c)):
-		w.current.fill(&c)
-	}
-	if c.Witness == nil {
-		if exact, last := t.precisely(ctx, seed); last == solved || exact.Witness != nil {
-			return exact, last
-		}
-	}
-	return c, end
-}
-
-// equalisingScale returns the scale that brings each column of the listed rows to a range near 1.
-func (t *task) equalisingScale(list []constraint) []float64 {
-	origin, row, scale := make([]float64, t.cols), make([]float64, t.cols), make([]float64, t.cols)
-	if t.Free {
-		t.X.Row(origin, list[0].row)
-	}
-	for _, c := range list {
-		t.X.Row(row, c.row)
-		for j, v := range row {
-			scale[j] = max(scale[j], math.Abs(v-origin[j]))
-		}
-	}
-	for j, size := range scale {
-		scale[j] = reciprocalPower(size)
-	}
-	return slices.Repeat(scale, t.Outputs)
-}
-
-// separates reports whether the candidate gives every row a positive margin.
-func (t *task) separates(c problem.Candidate) bool {
-	weights, intercept := newVector(t.Outputs*t.cols), newVector(t.Outputs)
-	copy(weights.high, c.Weights)
-	copy(weights.low, c.WeightsLow)
-	copy(intercept.high, c.Intercept)
-	p := t.newPricer()
-	p.pass(t.newRule(weights, intercept))
-	return p.best != nil
 }

@@ -28,21 +28,9 @@ func (t *task) overlapping(ctx context.Context, dual []term, most int) *result.W
 	pair := t.mostStrained(dual)
 	two := *t
 	two.Margin = problem.Margin{Data: problem.Data{X: t.X, Y: t.Y, Outputs: 1}, Free: t.Free}
-	var list []constraint
-	for row := range t.rows {
-		switch t.constraint(row, 0).up {
-		case pair.up:
-			list = append(list, constraint{row, 0, none})
-		case pair.down:
-			list = append(list, constraint{row, none, 0})
-		}
-	}
-	if len(list) <= t.cols || !t.sparse && t.cols*t.cols > t.budget {
+	o := &overlap{list: t.twoClasses(pair, most)}
+	if len(o.list) <= t.cols || !t.sparse && t.cols*t.cols > t.budget {
 		return nil
-	}
-	o := &overlap{list: make([]constraint, min(len(list), most))}
-	for k := range o.list {
-		o.list[k] = list[k*len(list)/len(o.list)]
 	}
 	o.space, o.margins = two.newSpace(o.list, nil, 1, !t.sparse), make([]float64, len(o.list))
 	terms := o.minimise(ctx)
@@ -55,6 +43,28 @@ func (t *task) overlapping(ctx context.Context, dual []term, most int) *result.W
 		}
 	}
 	return t.asWitness(terms)
+}
+
+// twoClasses lists at most that many evenly spread rows of a pair's classes, as constraints on one output.
+func (t *task) twoClasses(pair constraint, most int) (list []constraint) {
+	count, credit := 0, 0
+	for row := range t.rows {
+		if class := t.constraint(row, 0).up; class == pair.up || class == pair.down {
+			count++
+		}
+	}
+	for row := range t.rows {
+		c := constraint{row, 0, none}
+		if class := t.constraint(row, 0).up; class == pair.down {
+			c.up, c.down = none, 0
+		} else if class != pair.up {
+			continue
+		}
+		if credit += min(most, count); credit >= count {
+			list, credit = append(list, c), credit-count
+		}
+	}
+	return list
 }
 
 // mostStrained returns, as a constraint's sides, the two classes with the most weight between them.
@@ -81,7 +91,7 @@ const (
 // leave nearly empty would cut every step to nothing.
 func (o *overlap) minimise(ctx context.Context) []term {
 	const mostSteps = 200
-	gains, terms := make([]float64, len(o.list)), o.shortfalls()
+	gains, terms := make([]float64, len(o.list)), o.shortfalls(nil)
 	squares, damping, settled := o.columnSquares(terms), 0x1p-8, 0x1p-9
 	for range mostSteps {
 		if !o.load(ctx, terms, damping, squares) {
@@ -95,7 +105,7 @@ func (o *overlap) minimise(ctx context.Context) []term {
 		if kernel.Axpy(step, gains, o.margins); !(slices.Min(o.margins) <= 0) {
 			return nil
 		}
-		terms = o.shortfalls()
+		terms = o.shortfalls(terms[:0])
 		if step > 0.5 && before-loss(terms) <= settled*before {
 			if found := o.trim(ctx, slices.Clone(terms)); found != nil {
 				return found
@@ -109,8 +119,8 @@ func (o *overlap) minimise(ctx context.Context) []term {
 	return nil
 }
 
-// shortfalls returns the constraints with a margin below 1, each with what it lacks.
-func (o *overlap) shortfalls() (terms []term) {
+// shortfalls appends the constraints with a margin below 1, each with what it lacks.
+func (o *overlap) shortfalls(terms []term) []term {
 	for k, margin := range o.margins {
 		if margin < 1 {
 			terms = append(terms, term{o.list[k], twofold.Number{Hi: 1 - margin}})
