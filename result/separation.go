@@ -57,9 +57,10 @@ type PureLevel struct {
 type Separation struct {
 	Kind SeparationKind
 	// Certified says that the kind, the rows and the fates are proved and that every fit converged.
-	// Otherwise they are a best guess, and Note says what is missing.
+	// Otherwise they are a best guess.
 	Certified bool
-	Note      string
+	// Note says why a verdict is not certified, or what else a reader should know of it.
+	Note string
 	// Separated lists, in rising order, the rows whose fitted probabilities go to 0 or 1.
 	Separated []int
 	// Coefficients has the intercept first, if there is one, and then the columns.

@@ -55,18 +55,21 @@ func Aliased(a kernel.Matrix, relations []problem.Form) bool {
 	return vanish(a, all, relations)
 }
 
-// apply returns the form's value on a row, and a bound on its error.
+// apply returns the form's value on a row, and a bound on its error. That is 0 if all terms cancel
+// exactly, as those of indicator columns do.
 func apply(f problem.Form, row []float64) (value, slack float64) {
 	if len(f.Index) == 1 {
 		value = f.Value[0] * row[f.Index[0]]
 		return value, 2 * roundoff * math.Abs(value)
 	}
-	var sum twofold.Number
+	low := 0.0
 	for k, j := range f.Index {
-		sum = sum.AddProduct(f.Value[k], row[j])
-		slack += math.Abs(f.Value[k] * row[j])
+		product := twofold.Number{}.AddProduct(f.Value[k], row[j])
+		sum := twofold.Sum(value, product.Hi)
+		value, low = sum.Hi, low+sum.Lo+product.Lo
+		slack += math.Abs(sum.Lo) + math.Abs(product.Lo)
 	}
-	return sum.Float(), 2*roundoff*math.Abs(sum.Float()) + twofoldError(len(f.Index))*slack
+	return value + low, 2*roundoff*math.Abs(value+low) + sumError(2*len(f.Index))*slack
 }
 
 // positive reports whether a combination of forms is certainly positive on the row.

@@ -57,6 +57,8 @@ func (a *app) separation(ctx context.Context, f *flags.Data, firth bool, path st
 	if !v.Certified {
 		exit = exitUncertain
 		a.warn("the verdict is not certified: %s", v.Note)
+	} else if v.Note != "" {
+		a.warn("%s", v.Note)
 	}
 	return cmp.Or(a.print(object, func(s *sheet) {
 		s.data(data)

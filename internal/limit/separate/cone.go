@@ -13,6 +13,9 @@ import (
 	"github.com/tacit/tacit/internal/rows"
 )
 
+// tie is the share of its terms below which a margin is rounding.
+const tie = 2 * wholeRounding
+
 // cone asks whether some t has ⟨zᵢ, t⟩ > 0 on every row. The answer does not depend on the units of
 // rows or columns, so both are scaled to a largest entry near 1.
 type cone struct {

@@ -48,7 +48,8 @@ func Diagnose(ctx context.Context, r Regression, settings problem.Settings) (*re
 		return nil, ctx.Err()
 	}
 	likelihood := objective{margin: loss.Logistic{}, counts: r.Counts, pool: settings.Pool}
-	d.judge(ctx, d.split(ctx, likelihood, settings))
+	s := d.split(ctx, likelihood, settings)
+	d.judge(ctx, s)
 	if r.Firth && d.Cols > 0 {
 		firth := d.firth(ctx, likelihood, basis)
 		d.require(firth.converged, "Firth's estimates did not converge")
@@ -56,7 +57,9 @@ func Diagnose(ctx context.Context, r Regression, settings problem.Settings) (*re
 			d.Coefficients[d.kept[k]].Firth = estimate
 		}
 	}
-	d.Certified, d.Note = len(d.doubts) == 0, strings.Join(d.doubts, "; ")
+	d.Certified = len(d.doubts) == 0
+	d.require(!s.softened, "an estimate rests only on rows fitted to within 1e-217 of 0 or 1, so it is finite but its value is rough")
+	d.Note = strings.Join(d.doubts, "; ")
 	return &d.Separation, ctx.Err()
 }
 

@@ -29,6 +29,8 @@ type fit struct {
 	// factor is the Cholesky factor of the Hessian in the basis, from before the last step.
 	factor    kernel.Matrix
 	converged bool
+	// softened says that some weight rests on rows past the knee, and is therefore not exact.
+	softened bool
 }
 
 // newton is Newton's method with a line search. It keeps the margins and the weights themselves, so
@@ -50,19 +52,48 @@ func (t table) newNewton(o objective, list []int, basis []problem.Form) *newton 
 	}}
 }
 
-// minimise stops when a step moves no margin, so neither units nor outliers can fool it.
+// minimise fits the listed rows, which must overlap, within the span of the basis.
 func (t table) minimise(ctx context.Context, o objective, list []int, basis []problem.Form) fit {
-	const steps, settled = 300, 1e-8
 	f := t.newNewton(o, list, basis)
-	f.differentiate(f.margins)
-	f.converged = len(basis) == 0
-	change := make([]float64, len(list))
-	for step := 0; step < steps && !f.converged && ctx.Err() == nil && f.factorise(ctx); step++ {
-		direction := f.direction(change)
-		f.converged = f.movement(change) <= settled
-		f.advance(f.search(change, f.differentiate), direction, change)
+	if f.descend(ctx, f.differentiate); f.converged && len(basis) > 0 {
+		f.softened = f.restsOnFarRows()
 	}
 	return f.fit
+}
+
+// restsOnFarRows reports whether a row past the knee has any leverage.
+func (f *newton) restsOnFarRows() bool {
+	row := make([]float64, f.z.Cols)
+	for k, m := range f.margins {
+		if m > knee {
+			clear(row)
+			kernel.Axpy(f.roots[k], f.z.Row(k), row)
+			if linalg.SolveLower(f.factor, row); kernel.Dot(row, row) > wholeRounding {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// descend takes Newton steps on the convex objective whose slopes and roots differentiate sets. It
+// stops when a step moves no margin, so neither units nor outliers can fool it.
+func (f *newton) descend(ctx context.Context, differentiate func(margins []float64)) {
+	const steps, settled, stale = 400, 1e-8, 16
+	differentiate(f.margins)
+	f.converged = len(f.basis) == 0
+	change := make([]float64, len(f.list))
+	for step := 0; step < steps && !f.converged && ctx.Err() == nil; step++ {
+		if step%stale == stale-1 { // so many steps have changed which rows are heavy
+			f.renew(ctx)
+		}
+		if !f.factorise(ctx) {
+			return
+		}
+		direction := f.direction(change)
+		f.converged = f.movement(change) <= settled
+		f.advance(f.search(change, differentiate), direction, change)
+	}
 }
 
 // direction returns the step H⁻¹Σ slope·z of the weights, and writes that of the margins to change.
@@ -70,9 +101,30 @@ func (f *newton) direction(change []float64) []float64 {
 	step, direction := make([]float64, f.z.Cols), make([]float64, f.Cols)
 	kernel.AddRows(step, f.z, f.slopes)
 	linalg.Solve(f.factor, step)
-	kernel.MulVec(change, f.z, step)
+	if kernel.MulVec(change, f.z, step); f.restCoordinates(step, change) {
+		kernel.MulVec(change, f.z, step)
+	}
 	addForms(direction, f.basis, step)
 	return direction
+}
+
+// restCoordinates zeroes the entries of a long step that move no margin, and reports whether it did.
+// Their rounding, on heavy rows, would hide from the line search the light rows that still move.
+func (f *newton) restCoordinates(step, change []float64) (rested bool) {
+	const long, still = 1e-3, 1e-10
+	if f.movement(change) < long {
+		return false
+	}
+	for j, v := range step {
+		k := 0
+		for k < f.z.Rows && math.Abs(v*f.z.Row(k)[j]) <= still*(1+math.Abs(f.margins[k])) {
+			k++
+		}
+		if k == f.z.Rows {
+			step[j], rested = 0, true
+		}
+	}
+	return rested
 }
 
 // movement returns the largest change of a margin, relative to the margin if that is large.
@@ -88,61 +140,20 @@ func (f *newton) advance(length float64, direction, change []float64) {
 	kernel.Axpy(length, direction, f.weights)
 }
 
-// examples yields, for each example, the range of its rows in the list.
-func (f *newton) examples(yield func(first, end int) bool) {
-	for first, end := 0, 0; first < len(f.list); first = end {
-		for end < len(f.list) && f.list[end]/f.rivals == f.list[first]/f.rivals {
-			end++
-		}
-		if !yield(first, end) {
-			return
-		}
-	}
-}
-
-// count returns how often the k-th listed row was seen.
-func (f *newton) count(k int) float64 {
-	if f.counts == nil {
-		return 1
-	}
-	return f.counts[f.list[k]]
-}
-
-// differentiate sets the slopes and roots at the given margins.
-func (f *newton) differentiate(margins []float64) {
-	if f.rivals == 1 {
-		for k, m := range margins {
-			log, rate := f.margin.LogSlope(m)
-			f.slopes[k] = f.count(k) * math.Exp(log)
-			f.roots[k] = math.Sqrt(rate * f.slopes[k])
-		}
-		return
-	}
-	for first, end := range f.examples {
-		least := 0.0
-		for _, m := range margins[first:end] {
-			least = min(least, m)
-		}
-		total := math.Exp(least)
-		for _, m := range margins[first:end] {
-			total += math.Exp(least - m)
-		}
-		for k := first; k < end; k++ {
-			f.slopes[k] = math.Exp(least-margins[k]) / total
-			f.roots[k] = math.Sqrt(f.slopes[k])
-		}
-	}
-}
-
 // factorise factors the Hessian, in a new basis if need be, and reports whether it could.
 func (f *newton) factorise(ctx context.Context) bool {
 	const clearShare = 1e-7 // of a diagonal entry, left after elimination
 	if f.cholesky() > clearShare {
 		return true
 	}
+	f.renew(ctx)
+	return f.cholesky() > 0
+}
+
+// renew changes to a basis in which the present Hessian is well conditioned.
+func (f *newton) renew(ctx context.Context) {
 	f.basis = f.rebase(ctx, f.basis, f.list, f.roots)
 	f.z = f.values(f.basis, f.list, 0)
-	return f.cholesky() > 0
 }
 
 // cholesky factors the Hessian, and returns the least share of a diagonal entry that is left.
@@ -162,41 +173,10 @@ func (f *newton) cholesky() float64 {
 	return share
 }
 
-// hessian returns Σ root²·zzᵀ, less for each example with rivals the square of Σ slope·z.
-func (f *newton) hessian() kernel.Matrix {
-	const blockRows = 512
-	r := f.z.Cols
-	h, block, used := kernel.NewMatrix(r, r), kernel.NewMatrix(blockRows, r), 0
-	flush := func(sign float64) {
-		linalg.AddAtA(f.pool, h, sign, block.Block(0, 0, used, r))
-		clear(block.Data)
-		used = 0
-	}
-	add := func(sign float64, first int, c []float64) {
-		for k, v := range c {
-			kernel.Axpy(v, f.z.Row(first+k), block.Row(used))
-		}
-		if used++; used == blockRows {
-			flush(sign)
-		}
-	}
-	for k := range f.roots {
-		add(1, k, f.roots[k:k+1])
-	}
-	flush(1)
-	if f.rivals > 1 {
-		for first, end := range f.examples {
-			add(-1, first, f.slopes[first:end])
-		}
-		flush(-1)
-	}
-	return h
-}
-
-// search returns a step length at which the objective along change is nearly flat. descend sets the
+// search returns a step length at which the objective along change is nearly flat. differentiate sets the
 // slopes at the margins that it is given, and is last called for that length. The search reads
 // slopes only, which keep their digits where the objective has none left to lose.
-func (f *newton) search(change []float64, descend func(margins []float64)) float64 {
+func (f *newton) search(change []float64, differentiate func(margins []float64)) float64 {
 	const trials, flat = 80, 0.2
 	descent := kernel.Dot(f.slopes, change)
 	short, long, length := 0.0, math.Inf(1), 1.0
@@ -204,7 +184,7 @@ func (f *newton) search(change []float64, descend func(margins []float64)) float
 	for trial := 0; ; trial++ {
 		copy(margins, f.margins)
 		kernel.Axpy(length, change, margins)
-		descend(margins)
+		differentiate(margins)
 		left := kernel.Dot(f.slopes, change)
 		switch {
 		case f.converged || !(descent > 0) || math.Abs(left) <= flat*descent || trial == trials:

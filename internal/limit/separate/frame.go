@@ -96,7 +96,9 @@ func (f *framer) add(form problem.Form, values []float64) {
 		}
 		linalg.SolveUpper(factor, along)
 		kernel.Scale(-1/scale, along)
-		form = f.plus(form, along)
+		if form = f.plus(form, along); f.weights != nil {
+			form = f.tidy(form, values)
+		}
 	}
 	f.relations = append(f.relations, form)
 }
@@ -134,11 +136,31 @@ func (f *framer) plus(form problem.Form, c []float64) (sum problem.Form) {
 
 // asRelation returns the form with as few of its small terms as lets it vanish on every row.
 func (f *framer) asRelation(form problem.Form) (problem.Form, bool) {
+	return f.shorten(form, func(short problem.Form) bool {
+		return !slices.ContainsFunc(f.list, func(i int) bool {
+			value, noise := f.value(short, i)
+			return !(math.Abs(value) <= noise)
+		})
+	})
+}
+
+// tidy drops the small terms that do not make the form's weighted values smaller. Rounding in them
+// would let heavy rows drown a direction that light rows alone determine.
+func (f *framer) tidy(form problem.Form, values []float64) problem.Form {
+	scale := f.evaluate(values, form)
+	short, _ := f.shorten(form, func(short problem.Form) bool {
+		return len(short.Index) == len(form.Index) || f.evaluate(values, short) >= scale
+	})
+	return short
+}
+
+// shorten returns the form with as few of its small terms as good accepts, or else as it is.
+func (f *framer) shorten(form problem.Form, good func(problem.Form) bool) (problem.Form, bool) {
 	terms := make([]float64, len(form.Index))
 	for k, j := range form.Index {
 		terms[k] = math.Abs(form.Value[k]) * f.size[j]
 	}
-	top := largest(terms)
+	top, tried := largest(terms), 0
 	for _, small := range []float64{1e-4, 1e-8, 1e-13, 1e-22, 0} {
 		var short problem.Form
 		for k, j := range form.Index {
@@ -146,12 +168,10 @@ func (f *framer) asRelation(form problem.Form) (problem.Form, bool) {
 				short.Index, short.Value = append(short.Index, j), append(short.Value, form.Value[k])
 			}
 		}
-		if !slices.ContainsFunc(f.list, func(i int) bool {
-			value, noise := f.value(short, i)
-			return !(math.Abs(value) <= noise)
-		}) {
+		if len(short.Index) > tried && good(short) {
 			return short, true
 		}
+		tried = len(short.Index)
 	}
 	return form, false
 }

@@ -13,9 +13,6 @@ import (
 	"github.com/tacit/tacit/result"
 )
 
-// tie is the share of its terms below which a margin is rounding.
-const tie = 2 * wholeRounding
-
 // signs finds which signs a coefficient takes among the rules that separate all the separated rows.
 // Those rules are the combinations t of the relations that lie in an open cone, and a coefficient is
 // a linear function of t. So each question is one more row of the cone.

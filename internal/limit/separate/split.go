@@ -77,7 +77,11 @@ func (r *splitter) reduce(ctx context.Context, list []int) []float64 {
 		if list, reduced = r.outside(list); len(list) == 0 {
 			break
 		}
-		direction, candidate := newCone(reduced).solve(ctx, r.leeway*wholeRounding, r.settings)
+		noise := r.leeway * tie
+		if len(r.core) == 0 { // the rows are still the user's own
+			noise = tie
+		}
+		direction, candidate := newCone(reduced).solve(ctx, noise, r.settings)
 		found := conflict(candidate)
 		if direction != nil || len(found) == 0 || ctx.Err() != nil {
 			return direction
