@@ -50,8 +50,8 @@ func BenchmarkMargin(b *testing.B) {
 		{"digits", shared("digits.csv")},
 		{"fashion1v7", func(b *testing.B) problem.Data { return fashion(b, 1, 7) }},
 		{"fashion1v8", func(b *testing.B) problem.Data { return fashion(b, 1, 8) }},
-		{"tall", func(*testing.B) problem.Data { return separable(1, 20000, 200) }},
-		{"wide", func(*testing.B) problem.Data { return separable(1, 500, 20000) }},
+		{"tall", func(*testing.B) problem.Data { return separable(20000, 200) }},
+		{"wide", func(*testing.B) problem.Data { return separable(500, 20000) }},
 	} {
 		b.Run(workload.name, func(b *testing.B) {
 			data := workload.data(b)

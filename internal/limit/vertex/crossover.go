@@ -10,14 +10,14 @@ import (
 // which cost about the cube of the basis. In L∞ no weight is zero, so pivots also read every column.
 func (s *solver) interiorPays() bool {
 	switch {
-	case s.firstBarrier == 0 || s.rows > maxBasis:
+	case s.firstBarrier == 0 || s.rows > maxBasis || !s.signed && s.rows > s.cols:
 		return false
 	case s.boxed && s.weights > max(boxedColumns, s.rows):
 		return true
 	}
 	basis, rows := float64(len(s.basic)), float64(s.rows)
 	if !s.signed {
-		basis = min(rows, float64(s.cols))
+		basis = rows
 	}
 	perRow := float64(s.X.Store.Stored()) / float64(len(s.Y)) * float64(s.Outputs)
 	return basis > 2*spare && 12*basis*basis*basis > rows*rows*(rows/8+perRow)

@@ -148,4 +148,3 @@ func TestTinyProblemsMatchEnumeration(t *testing.T) {
 		}
 	})
 }
-

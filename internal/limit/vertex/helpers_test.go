@@ -37,7 +37,7 @@ func planted(seed uint64, n, d, count int) (data problem.Data, w []float64) {
 }
 
 // separable returns Gaussian rows labelled by a random hyperplane.
-func separable(seed uint64, n, d int) problem.Data {
+func separable(n, d int) problem.Data {
 	data, _ := planted(seed, n, d, d)
 	for i, y := range data.Y {
 		data.Y[i] = math.Copysign(1, y)

@@ -39,7 +39,7 @@ var distortions = map[string]func(i, j int, v float64) float64{
 }
 
 // relabelled gives the rows targets (0 classes) or labels by a linear rule that they all obey.
-func relabelled(data problem.Data, seed uint64, classes int) problem.Data {
+func relabelled(data problem.Data, classes int) problem.Data {
 	random := rand.New(rand.NewPCG(seed, 1))
 	n, d := data.X.Dims()
 	scores := kernel.NewMatrix(max(classes, 1), n)
@@ -80,7 +80,7 @@ func TestDistortedDataAreCertified(t *testing.T) {
 				if classes == 0 {
 					solve = interpolate
 				}
-				data := relabelled(edited(separable(seed, n, d), distort), seed, classes)
+				data := relabelled(edited(separable(n, d), distort), classes)
 				if name == "sparse" || name == "indicators" {
 					data = compressed(data)
 				}
@@ -101,10 +101,10 @@ func TestContradictionsGiveAWitness(t *testing.T) {
 		for _, shape := range shapes {
 			t.Run(fmt.Sprint(name, shape), func(t *testing.T) {
 				n, d, classes, solve := shape[0], shape[1], shape[2], margin
-				data := edited(separable(seed, n, d), distort)
+				data := edited(separable(n, d), distort)
 				first := make([]float64, d)
 				data.X.Row(first, 0)
-				data = relabelled(data, seed, classes)
+				data = relabelled(data, classes)
 				copy(data.X.Store.(rows.Dense).Row(n-1), first)
 				switch classes {
 				case 0:
@@ -140,7 +140,7 @@ func TestCancelledContextStopsTheSolver(t *testing.T) {
 	data, _ := planted(1, 80, 1500, 5)
 	for _, norm := range norms {
 		for _, found := range []problem.Candidate{
-			Margin(ctx, problem.Margin{Data: separable(1, 80, 1500), Norm: norm}, settings),
+			Margin(ctx, problem.Margin{Data: separable(80, 1500), Norm: norm}, settings),
 			Interpolation(ctx, problem.Interpolation{Data: data, Norm: norm}, settings),
 		} {
 			if found.Note != context.Canceled.Error() || found.Unique != result.Undecided {
@@ -153,7 +153,7 @@ func TestCancelledContextStopsTheSolver(t *testing.T) {
 func TestThreadsDoNotChangeTheBits(t *testing.T) {
 	pool := parallel.NewPool(3)
 	defer pool.Close()
-	for _, data := range []problem.Data{separable(1, 5000, 30), separable(1, 60, 3000)} {
+	for _, data := range []problem.Data{separable(5000, 30), separable(60, 3000)} {
 		for _, norm := range norms {
 			p := problem.Margin{Data: data, Free: true, Norm: norm}
 			alone, pooled := Margin(t.Context(), p, settings), Margin(t.Context(), p, problem.Settings{Pool: pool})

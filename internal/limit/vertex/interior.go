@@ -70,14 +70,16 @@ func newInterior(lp *program) *interior {
 
 // run reports whether it came close to an optimum.
 func (m *interior) run(ctx context.Context) bool {
-	infeasibility := 1.0
-	for range maxNewtonSteps {
+	infeasibility, first := 1.0, m.gapAfter(0, 0)
+	for count := range maxNewtonSteps {
 		gap := m.gapAfter(0, 0)
 		m.linearize()
 		if gap < closeEnough*m.objective() && infeasibility < 1e-3 {
 			return true
 		}
-		if !m.factorize(ctx) {
+		// Without a solution the steps stay short in L1, and the gap vanishes with γ in L∞.
+		stuck := count > maxNewtonSteps/3 && infeasibility > 0.01
+		if stuck || !(gap > 1e-14*first) || !m.factorize(ctx) {
 			return false
 		}
 		for k := range m.walls {

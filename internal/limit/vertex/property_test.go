@@ -35,7 +35,7 @@ func TestOrderRepeatsAndUnitsDoNotMatter(t *testing.T) {
 	for _, name := range []string{"gaussian", "signs", "indicators", "repeats"} {
 		for _, shape := range [][3]int{{150, 20, 2}, {12, 1100, 2}, {16, 40, 2}, {16, 40, 0}} {
 			n, d, solve := shape[0], shape[1], map[int]task{0: interpolate, 2: margin}[shape[2]]
-			data := relabelled(edited(separable(seed, n, d), distortions[name]), seed, shape[2])
+			data := relabelled(edited(separable(n, d), distortions[name]), shape[2])
 			random := rand.New(rand.NewPCG(seed, 2))
 			order := random.Perm(d)
 			other := compressed(picked(data, append(random.Perm(n), 0, 1, 1), order, factor))
@@ -105,7 +105,7 @@ func TestDistanceIsMeasuredFromTheStart(t *testing.T) {
 // A few rows with few entries set the norm here, and leave most weights tied.
 func TestCentralPathEndsOnAVertex(t *testing.T) {
 	thin := func(i, j int, v float64) float64 { return indicator(v > 2.6 || j == i) }
-	data := compressed(relabelled(edited(separable(seed, 220, 1100), thin), seed, 0))
+	data := compressed(relabelled(edited(separable(220, 1100), thin), 0))
 	for norm, formulate := range map[geometry.Lp]func(*design, constraint) *program{norms[0]: leastSum, norms[1]: leastPeak} {
 		limit := interpolate(t, data, "none", norm)
 		wantStatus(t, limit, result.Optimal)

@@ -11,7 +11,7 @@ import (
 func TestRoughSolutionBracketsTheOptimum(t *testing.T) {
 	thin := func(i, j int, v float64) float64 { return 1000 * indicator(v > 2 || j == i) }
 	for _, classes := range []int{2, 3} {
-		data := compressed(relabelled(edited(separable(1, 60, 200), thin), 1, classes))
+		data := compressed(relabelled(edited(separable(60, 200), thin), classes))
 		for norm, formulate := range map[geometry.Lp]func(*design, constraint) *program{norms[0]: leastSum, norms[1]: leastPeak} {
 			found := formulate(newDesign(data, true, true, nil), constraint{}).roughCandidate(t.Context(), constraint{})
 			got := certify.Margin(problem.Margin{Data: data, Free: true, Norm: norm}, found, settings)
