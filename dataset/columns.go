@@ -29,6 +29,11 @@ func (b *builder) chooseColumns() error {
 // nameColumns makes the header's names distinct as pandas does: the second "a" becomes "a.1".
 func (b *builder) nameColumns() {
 	seen, renamed := map[string]int{}, false
+	for j, name := range b.t.Names {
+		if name == "" {
+			seen[b.name(j)]++
+		}
+	}
 	for j, original := range b.t.Names {
 		name := original
 		for name != "" && seen[name] > 0 {
@@ -98,7 +103,7 @@ func (b *builder) findAll(flag string, names []string) (map[int]bool, error) {
 func (b *builder) pickColumns() error {
 	o, c := b.o, b.coding
 	c.Width = b.t.Cols
-	if b.t.Sparse != nil && len(o.Ignore)+len(o.Categorical) == 0 && o.Counts == "" && !o.Standardize && !o.Entries && o.Label == "" {
+	if b.t.Sparse != nil && len(o.Ignore)+len(o.Categorical) == 0 && o.Counts == "" && !o.Standardize && !o.Entries {
 		return nil
 	}
 	ignored, err := b.findAll("--ignore", o.Ignore)
@@ -149,19 +154,19 @@ func (b *builder) isSpacer(j int) bool {
 	return true
 }
 
-// pickLabel takes the column that is asked for or, unless the labels lie apart, the last one that
-// has no other use.
+// pickLabel takes, unless the labels lie apart, the column that is asked for or else the last one
+// that has no other use.
 func (b *builder) pickLabel(ignored map[int]bool) (err error) {
 	switch {
-	case b.o.Label != "" && b.o.Labels == "":
+	case b.labels != nil:
+		return nil
+	case b.o.Label != "":
 		if b.label, err = b.find("--label", b.o.Label); err != nil {
 			return err
 		}
 		if b.label == b.counts || ignored[b.label] {
 			return b.errorf("%s cannot be the label and also be counts or ignored", b.describe(b.label))
 		}
-	case b.labels != nil:
-		return nil
 	default:
 		b.label = b.t.Cols - 1
 		for b.label > 0 && (ignored[b.label] || b.label == b.counts) {

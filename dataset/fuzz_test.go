@@ -44,7 +44,7 @@ func fixtures(f *testing.F, names ...string) (contents []string) {
 
 func FuzzCSV(f *testing.F) {
 	fuzzFormat(f, "csv", append(fixtures(f, "pandas.csv", "mixed.csv", "r-comma.csv", "r-table.txt", "savetxt.txt"),
-		"sep=;\nTitle\n\"a\nb\";c;y\n5%;n;a\n# x\n(1.000,5);s;b\n;n;A\n", "1,n,0\n2,s,1\n3,n,1\n")...)
+		"sep=;\nTitle\n\"a\nb\";c;y\n5%;n;a\n# x\n(1.000,5);s;b\n;n;A\n", "1,n,0\n2,s,1\n3,n,1\n", "x2,,,\n1,0\n1,2\n2,2\n")...)
 }
 
 func FuzzLIBSVM(f *testing.F) {

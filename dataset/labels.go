@@ -24,6 +24,9 @@ func (b *builder) openLabels() (err error) {
 	if t == nil {
 		return nil
 	}
+	if t == b.t.Labels && t.Cols == 1 && b.o.Label != "" {
+		b.t.Noticef("did not use --label, as the file keeps its labels apart from its columns")
+	}
 	b.labels = &cells{table: t, name: "the label"}
 	problem := &builder{t: t}
 	switch {

@@ -82,6 +82,14 @@ func TestLabelsFromAnotherFile(t *testing.T) {
 	}
 }
 
+func TestAFilesOwnLabelsAreNotReplacedByAColumn(t *testing.T) {
+	for _, file := range []string{"sklearn.svm", "packed.npz"} {
+		d := open(t, fixture(file), dataset.Options{Label: "1"})
+		expectTable(t, d, fixtureX, fixtureY)
+		expectNotice(t, d, "--label")
+	}
+}
+
 func TestStandardizeSurvivesOffsetsAndUnits(t *testing.T) {
 	d := read(t, "1700000001,1e-300,7,0\n1700000003,3e-300,7,1\n", dataset.Options{Standardize: true})
 	if want := mat.NewDense(2, 3, []float64{-1, -1, 0, 1, 1, 0}); !mat.EqualApprox(d.X, want, 1e-15) {

@@ -90,6 +90,8 @@ func TestBadInputNamesPlaceAndCure(t *testing.T) {
 		"short, unnamed":  {"1,2\n3,4,1\n5,6,0\n", options{}, []string{"in:1:"}},
 		"long row":        {head + "5,6,1,9\n", options{}, []string{"in:4:4:"}},
 		"long first row":  {"a,b,y\n1,2,0,9\n3,4,1\n5,6,0\n", options{}, []string{"in:2:4:"}},
+		"unquoted commas": {"a,b,y\n1,5,2,5,0\n3,5,4,5,1\n", options{}, []string{"in:2:4:", "5 cell(s)"}},
+		"one such column": {"a,y\n1,5,0\n1,25,1\n", options{}, []string{"in:2:3:"}},
 		"cut row":         {head + "5,", options{}, []string{"in:4:"}},
 		"open quote":      {head + "5,\"6,1\n7,8,0\n", options{}, []string{"in:4:2:", "quote"}},
 		"stray word":      {head + "5,six,1\n", options{}, []string{"in:4:2:", `"six"`, `"b"`}},

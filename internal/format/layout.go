@@ -71,7 +71,7 @@ func findLayout(all []record, s Settings, sheet bool) layout {
 			l.width = max(l.width, extent(r.cells))
 		}
 	}
-	if !sheet && len(data[0].cells) == len(header) { // these two outvote any number of later rows
+	if !sheet && header != nil && len(data[0].cells) >= len(header) { // no row may go on past the names
 		l.width = min(l.width, len(header))
 	}
 	l.name(header, data)

@@ -37,10 +37,14 @@ func newSource(ctx context.Context, r io.Reader, limits Limits) (*source, error)
 	if err := limits.checkSize(float64(src.size)); err != nil {
 		return nil, err
 	}
-	if _, err := src.Peek(1); errors.Is(err, io.EOF) {
-		return nil, errEmpty()
-	} else if err != nil {
+	switch head, err := src.Peek(headSize); {
+	case err == nil:
+	case !errors.Is(err, io.EOF):
 		return nil, err
+	case len(head) == 0:
+		return nil, errEmpty()
+	default: // all has been read, and a terminal would not report its end again
+		src.Reader, src.size = bufio.NewReaderSize(bytes.NewReader(head), len(head)), int64(len(head))
 	}
 	if bytes.HasPrefix(src.head(), []byte(gzipMagic)) {
 		return src.gunzip(ctx, limits)
