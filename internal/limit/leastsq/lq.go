@@ -8,6 +8,7 @@ import (
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/parallel"
+	"github.com/tacit/tacit/internal/rows"
 )
 
 // LQ factors the independent rows M = [B diag(δ)] as L·Q, with L triangular and the rows of Q
@@ -19,8 +20,7 @@ import (
 // factors, and Q as the last round's rows under its factor.
 type LQ struct {
 	rounds []round
-	rows   kernel.Matrix
-	cols   int // of B
+	rows   rows.Store // their columns in B
 }
 
 // round is the factor diag(1/scale)·lower.
@@ -36,19 +36,18 @@ func Factor(pool *parallel.Pool, b kernel.Matrix, delta []float64) *LQ {
 }
 
 func factor(pool *parallel.Pool, b kernel.Matrix, delta []float64, rounds int) *LQ {
-	n := b.Rows
-	f := &LQ{rows: b, cols: b.Cols}
+	n, d, f := b.Rows, b.Cols, new(LQ)
 	delta = slices.Clone(delta)
 	for {
-		scale := normaliseRows(f.rows, delta)
+		scale := normaliseRows(n, b.Row, delta)
 		gram := kernel.NewMatrix(n, n)
-		linalg.AddAAt(pool, gram, 1, f.rows)
+		linalg.AddAAt(pool, gram, 1, b)
 		for i, v := range delta {
 			gram.Row(i)[i] += v * v
 		}
 		lower := kernel.View(n, n, slices.Clone(gram.Data))
 		if linalg.CholeskyOn(pool, lower) && wellConditioned(lower) {
-			f.rounds = append(f.rounds, round{scale, lower})
+			f.rounds, f.rows = append(f.rounds, round{scale, lower}), rows.Dense{Matrix: b.Block(0, 0, n, d)}
 			return f
 		}
 		for i := range n {
@@ -58,21 +57,21 @@ func factor(pool *parallel.Pool, b kernel.Matrix, delta []float64, rounds int) *
 			return nil
 		}
 		f.rounds = append(f.rounds, round{scale, gram})
-		f.rows, delta = appendDiagonal(f.rows, delta), nil
-		whiten(pool, gram, f.rows)
+		b, delta = appendDiagonal(b, delta), nil
+		whiten(pool, gram, b)
 	}
 }
 
 // normaliseRows brings each row of [B diag(δ)] near length 1 by a power of two, which it returns.
-func normaliseRows(b kernel.Matrix, delta []float64) []float64 {
-	scale := make([]float64, b.Rows)
+func normaliseRows(n int, row func(i int) []float64, delta []float64) []float64 {
+	scale := make([]float64, n)
 	for i := range scale {
-		size := length(b.Row(i))
+		size := length(row(i))
 		if delta != nil {
 			size = math.Hypot(size, delta[i])
 		}
 		scale[i] = unit(size)
-		kernel.Scale(scale[i], b.Row(i))
+		kernel.Scale(scale[i], row(i))
 		if delta != nil {
 			delta[i] *= scale[i]
 		}
@@ -151,7 +150,7 @@ func (f *LQ) Forward(r []float64) {
 
 // Along writes Q·(v, 0) to dst. It equals L⁻¹Bv, without that product's cancellation.
 func (f *LQ) Along(dst, v []float64) {
-	kernel.MulVec(dst, f.rows.Block(0, 0, f.rows.Rows, f.cols), v)
+	f.rows.MulVec(dst, v, 0)
 	linalg.SolveLower(f.rounds[len(f.rounds)-1].lower, dst)
 }
 
@@ -162,7 +161,7 @@ func (f *LQ) Back(x, t []float64) {
 		linalg.SolveUpper(round.lower, t)
 		if k == len(f.rounds)-1 {
 			clear(x)
-			kernel.AddRows(x, f.rows.Block(0, 0, f.rows.Rows, f.cols), t)
+			f.rows.AddRows(x, t, 0)
 		}
 		for i, s := range round.scale {
 			t[i] *= s

@@ -11,14 +11,13 @@ import (
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/limit/leastsq"
 	"github.com/tacit/tacit/internal/problem"
-	"github.com/tacit/tacit/internal/rows"
 )
 
 // project finds the Bregman projection of the system's start, given the L2 one. A potential that
 // is steep in some places and flat in others may defeat the first choice of variable, and then the
 // other is tried.
 func project(ctx context.Context, system *leastsq.System, potential geometry.Potential, closest []float64, s problem.Settings) problem.Candidate {
-	p := program{potential: potential, origin: make([]float64, len(closest)), a: system.A, c: system.Y, pool: s.Pool}
+	p := program{potential: potential, origin: make([]float64, len(closest)), a: dense(system.A), c: system.Y, pool: s.Pool}
 	potential.Gradient(p.origin, system.Start)
 	if !(largest(p.origin) <= math.MaxFloat64) {
 		return problem.Candidate{Note: "the potential has no finite gradient at the start"}
@@ -110,18 +109,18 @@ func (n *newton) nonNegative() bool {
 func (n *newton) dropVanishing(ctx context.Context, s problem.Settings) {
 	const lost, doubtful = 4e-15, 1e-10
 	n.w = n.without(lost)
-	kept, face := n.without(doubtful), kernel.NewMatrix(n.a.Rows, n.a.Cols)
+	kept, face := n.without(doubtful), kernel.NewMatrix(n.a.Dims())
 	if slices.Equal(kept, n.w) {
 		return
 	}
 	for i := range face.Rows {
-		for j, v := range n.a.Row(i) {
+		n.a.Each(i, func(j int, v float64) {
 			if kept[j] > 0 {
 				face.Row(i)[j] = v
 			}
-		}
+		})
 	}
-	data := problem.Data{X: rows.Matrix{Store: rows.Dense{Matrix: face}}, Y: n.c, Outputs: 1}
+	data := problem.Data{X: dense(face), Y: n.c, Outputs: 1}
 	if c := leastsq.Interpolation(ctx, problem.Interpolation{Data: data, Start: kept}, s); c.Witness == nil && c.Weights != nil &&
 		slices.Min(c.Weights) >= 0 && floats.Distance(c.Weights, kept, math.Inf(1)) <= 100*doubtful*largest(kept) {
 		n.w = c.Weights
@@ -131,10 +130,8 @@ func (n *newton) dropVanishing(ctx context.Context, s problem.Settings) {
 // without returns the weights, less those whose part in the predictions is below a share of the largest.
 func (n *newton) without(share float64) []float64 {
 	units := make([]float64, len(n.w))
-	for i := range n.a.Rows {
-		for j, v := range n.a.Row(i) {
-			units[j] = max(units[j], math.Abs(v))
-		}
+	for i := range n.c {
+		n.a.Each(i, func(j int, v float64) { units[j] = max(units[j], math.Abs(v)) })
 	}
 	top := 0.0
 	for j, v := range n.w {

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/limit/leastsq"
 	"github.com/tacit/tacit/internal/problem"
+	"github.com/tacit/tacit/internal/rows"
 	"github.com/tacit/tacit/internal/twofold"
 )
 
@@ -87,32 +89,87 @@ func (p constraints) anchors(list []ranked) (chosen []int) {
 // subproblem is the working constraints as A·w + E·b ≥ 1. With a free intercept the rows are
 // centred, and of several intercepts the first is 0.
 type subproblem struct {
-	a      kernel.Matrix
+	a      rows.Matrix
 	free   [][]float64
 	centre []float64
 }
 
+// sparse reports whether the constraints have so few entries that sparse products are the quicker.
+func (p constraints) sparse() bool {
+	const advantage = 20 // of a dense product, for each entry
+	return advantage*p.X.Store.Stored() < p.rows*p.cols
+}
+
+// tooMany reports whether a subproblem with m constraints would take too much memory.
+func (p constraints) tooMany(m int) bool {
+	width := m
+	if !p.sparse() {
+		width += p.Outputs * p.cols
+	}
+	return m*width > max(leastsq.DenseEntries, 2*p.X.Store.Stored())
+}
+
 func (p constraints) gather(working []int) subproblem {
-	sub := subproblem{a: kernel.NewMatrix(len(working), p.Outputs*p.cols), centre: make([]float64, p.cols)}
-	signs, x := kernel.NewMatrix(p.Outputs, len(working)), make([]float64, p.cols)
+	width := p.Outputs * p.cols
+	sub, store := subproblem{centre: make([]float64, p.cols)}, rows.Sparse{Cols: width, Start: []int{0}}
+	signs, x, line := kernel.NewMatrix(p.Outputs, len(working)), make([]float64, p.cols), make([]float64, width)
 	if p.Free {
-		p.X.Row(sub.centre, working[0]/p.Outputs)
+		p.offsets(sub.centre, working)
+	}
+	if !p.sparse() {
+		store.Value = make([]float64, 0, len(working)*width)
 	}
 	for i, k := range working {
 		row, plus, minus := p.sides(k)
 		p.X.Row(x, row)
 		kernel.Axpy(-1, sub.centre, x)
+		clear(line)
 		for side, output := range []int{plus, minus} {
 			if output >= 0 {
 				signs.Row(output)[i] = float64(1 - 2*side)
-				kernel.Axpy(signs.Row(output)[i], x, sub.a.Row(i)[output*p.cols:(output+1)*p.cols])
+				kernel.Axpy(signs.Row(output)[i], x, line[output*p.cols:(output+1)*p.cols])
 			}
 		}
+		if p.sparse() {
+			appendSparse(&store, line)
+		} else {
+			store.Value = append(store.Value, line...)
+		}
+	}
+	if sub.a = (rows.Matrix{Store: store}); !p.sparse() {
+		sub.a = dense(kernel.View(len(working), width, store.Value))
 	}
 	for output := min(1, p.Outputs-1); p.Free && output < p.Outputs; output++ {
 		sub.free = append(sub.free, signs.Row(output))
 	}
 	return sub
+}
+
+// offsets writes the first working row, less the columns in which any is zero. Those have no
+// offset to speak of, and centring would fill them in.
+func (p constraints) offsets(dst []float64, working []int) {
+	used := make([]int, p.cols)
+	for _, k := range working {
+		p.X.Each(k/p.Outputs, func(j int, v float64) {
+			if v != 0 {
+				used[j]++
+			}
+		})
+	}
+	p.X.Each(working[0]/p.Outputs, func(j int, v float64) {
+		if used[j] == len(working) {
+			dst[j] = v
+		}
+	})
+}
+
+func appendSparse(store *rows.Sparse, row []float64) {
+	for j, v := range row {
+		if v != 0 {
+			store.Index, store.Value = append(store.Index, int32(j)), append(store.Value, v)
+		}
+	}
+	store.Start = append(store.Start, len(store.Value))
 }
 
 // candidate lays out a solution of the subproblem.

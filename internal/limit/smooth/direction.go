@@ -33,24 +33,21 @@ type linearised struct {
 
 // linearise returns nil if the system cannot be factored.
 func (n *newton) linearise() *linearised {
-	m, d := n.a.Rows, n.a.Cols
+	m := len(n.alpha)
 	l := &linearised{newton: n, metric: n.metricHere(), missed: make([]float64, m), drift: n.stationarity()}
 	l.metric.in(l.drift, l.drift)
-	scaled := kernel.NewMatrix(m, d)
 	var delta []float64
 	for i := range m {
-		hi, lo := kernel.DotExact(n.a.Row(i), n.w)
-		sum := twofold.Number{Hi: hi, Lo: lo}.AddProduct(-1, n.c[i])
+		sum := n.a.DotExact(i, n.w).AddProduct(-1, n.c[i])
 		for k, column := range n.free {
 			sum = sum.AddProduct(column[i], n.b[k])
 		}
 		l.missed[i] = -sum.Float()
-		l.metric.in(scaled.Row(i), n.a.Row(i))
 		if n.slack != nil {
 			delta = append(delta, math.Sqrt(n.slack[i]/n.alpha[i].Float()))
 		}
 	}
-	if l.factor = leastsq.Factor(n.pool, scaled, delta); l.factor == nil || !l.whitenFree() {
+	if l.factor = l.metric.factor(n.pool, n.a, delta); l.factor == nil || !l.whitenFree() {
 		return nil
 	}
 	return l
@@ -61,8 +58,7 @@ func (n *newton) stationarity() []float64 {
 	high, low := slices.Clone(n.z), make([]float64, len(n.z))
 	kernel.AxpyExact(-1, n.origin, high, low)
 	for k, v := range n.alpha {
-		kernel.AxpyExact(-v.Hi, n.a.Row(k), high, low)
-		kernel.Axpy(-v.Lo, n.a.Row(k), low)
+		n.a.AxpyExact(v.Neg(), k, high, low)
 	}
 	kernel.Axpy(1, low, high)
 	return high
@@ -70,7 +66,7 @@ func (n *newton) stationarity() []float64 {
 
 func (l *linearised) whitenFree() bool {
 	k := len(l.free)
-	l.whitened, l.schur = kernel.NewMatrix(k, l.a.Rows), kernel.NewMatrix(k, k)
+	l.whitened, l.schur = kernel.NewMatrix(k, len(l.alpha)), kernel.NewMatrix(k, k)
 	for j, column := range l.free {
 		copy(l.whitened.Row(j), column)
 		l.factor.Forward(l.whitened.Row(j))
@@ -84,7 +80,7 @@ func (l *linearised) whitenFree() bool {
 
 // solve returns the step towards the point of the central path with αᵢsᵢ = μ, refined once.
 func (l *linearised) solve(mu float64) *direction {
-	m, cols := l.a.Rows, l.a.Cols
+	m, cols := l.a.Dims()
 	d := &direction{w: make([]float64, cols), z: make([]float64, cols), b: make([]float64, len(l.free)), alpha: make([]float64, m)}
 	u, part, t := make([]float64, cols), make([]float64, cols), make([]float64, m)
 	drift := l.driftAt(mu)
@@ -132,7 +128,7 @@ func (l *linearised) driftAt(mu float64) []float64 {
 
 // leftOver writes what the direction so far leaves of the constraints' equations.
 func (l *linearised) leftOver(dst []float64, d *direction, mu float64) {
-	kernel.MulVec(dst, l.a, d.w)
+	l.a.MulVec(dst, d.w, 0)
 	for k, column := range l.free {
 		kernel.Axpy(d.b[k], column, dst)
 	}

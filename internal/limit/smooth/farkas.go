@@ -10,7 +10,6 @@ import (
 	"github.com/tacit/tacit/internal/limit/euclid"
 	"github.com/tacit/tacit/internal/limit/leastsq"
 	"github.com/tacit/tacit/internal/problem"
-	"github.com/tacit/tacit/internal/rows"
 	"github.com/tacit/tacit/internal/twofold"
 	"github.com/tacit/tacit/result"
 )
@@ -44,7 +43,7 @@ func farkas(ctx context.Context, system *leastsq.System, nu []float64, s problem
 			}
 		}
 		if count := len(face) / a.Rows; grown {
-			zero := problem.Data{X: rows.Matrix{Store: rows.Dense{Matrix: kernel.View(count, a.Rows, face)}}, Y: make([]float64, count), Outputs: 1}
+			zero := problem.Data{X: dense(kernel.View(count, a.Rows, face)), Y: make([]float64, count), Outputs: 1}
 			if nu = leastsq.Interpolation(ctx, problem.Interpolation{Data: zero, Start: nu}, s).Weights; nu == nil {
 				return nil
 			}
@@ -68,7 +67,7 @@ func strictFarkas(ctx context.Context, system *leastsq.System, s problem.Setting
 			points, labels = append(points, column...), append(labels, -1)
 		}
 	}
-	x := rows.Matrix{Store: rows.Dense{Matrix: kernel.View(len(labels), a.Rows, points)}}
+	x := dense(kernel.View(len(labels), a.Rows, points))
 	c := euclid.Margin(ctx, problem.Margin{Data: problem.Data{X: x, Y: labels, Outputs: 1}, Norm: geometry.Lp(2)}, s)
 	if c.Weights == nil || c.Witness != nil {
 		return nil

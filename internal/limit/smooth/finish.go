@@ -47,12 +47,12 @@ func (n *newton) finish(system *linearised) (low []float64) {
 	return low
 }
 
-// harmless reports whether a step is small, runs into no wall of the potential, keeps the idle
-// constraints met, and keeps the others' multipliers positive.
+// harmless reports whether a step is small, runs into no wall of the potential, keeps the
+// constraints met, and keeps positive the multipliers that are not idle.
 func (n *newton) harmless(d *direction, idle []bool) bool {
 	const small, rounding = 1e-10, 1e-12
 	for i, slack := range n.slack {
-		if idle[i] && slack+d.slack[i] < -rounding*n.level() || !idle[i] && n.alpha[i].Float()+d.alpha[i] < 0 {
+		if slack+d.slack[i] < -rounding*n.level() || !idle[i] && n.alpha[i].Float()+d.alpha[i] < 0 {
 			return false
 		}
 	}

@@ -50,7 +50,7 @@ func (h *hull) solve(ctx context.Context, sub subproblem, start []float64, _ fun
 		before, total, point := upper-lower, 0.0, make([]float64, d)
 		for i, alpha := range found.alpha {
 			total += alpha.Float()
-			kernel.Axpy(alpha.Float(), sub.a.Row(i), point)
+			sub.a.Axpy(alpha.Float(), i, point)
 		}
 		if size := h.norm.Value(found.w); size < upper {
 			upper, best.w, best.b = size, found.w, found.b
@@ -73,8 +73,14 @@ func (h *hull) solve(ctx context.Context, sub subproblem, start []float64, _ fun
 // solveInside solves the subproblem over the hull, and also returns the points' coefficients.
 func (h *hull) solveInside(ctx context.Context, sub subproblem, start []float64) (solution, []float64, error) {
 	points := kernel.View(len(h.points), len(start), slices.Concat(h.points...))
-	inside := subproblem{a: kernel.NewMatrix(sub.a.Rows, points.Rows), free: sub.free}
-	kernel.AddABt(inside.a, 1, sub.a, points)
+	m, _ := sub.a.Dims()
+	margins := kernel.NewMatrix(m, points.Rows)
+	for i := range m {
+		for k, point := range h.points {
+			margins.Row(i)[k] = sub.a.Dot(i, point)
+		}
+	}
+	inside := subproblem{a: dense(margins), free: sub.free}
 	coefficients := make([]float64, points.Rows)
 	for j, v := range start {
 		k := 2 * j

@@ -10,6 +10,7 @@ import (
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/limit/leastsq"
 	"github.com/tacit/tacit/internal/problem"
+	"github.com/tacit/tacit/internal/rows"
 )
 
 // Interpolation solves p for a Potential, or for a Norm that is a geometry.Lp with 1 < P < ∞ or a
@@ -64,7 +65,7 @@ func leastNorm(ctx context.Context, system *leastsq.System, target power, move [
 	unit := powerOfTwo(target.length(move))
 	c := system.Misses(system.Start)
 	kernel.Scale(1/unit, c)
-	n := newNewton(normProgram(program{a: system.A, c: c, pool: s.Pool}, target))
+	n := newNewton(normProgram(program{a: dense(system.A), c: c, pool: s.Pool}, target))
 	kernel.Axpy(1/unit, move, n.w)
 	err := n.sharpen(ctx, target)
 	if err == nil {
@@ -77,6 +78,8 @@ func leastNorm(ctx context.Context, system *leastsq.System, target power, move [
 	kernel.Axpy(unit/n.level(), n.w, w)
 	return noted(system.Candidate(w, n.alpha), err)
 }
+
+func dense(a kernel.Matrix) rows.Matrix { return rows.Matrix{Store: rows.Dense{Matrix: a}} }
 
 // powerOfTwo returns a power of two within a factor 2 of x.
 func powerOfTwo(x float64) float64 {

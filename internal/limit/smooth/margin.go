@@ -106,7 +106,7 @@ func onWorkingSet(ctx context.Context, margin problem.Margin, seed problem.Candi
 			working = append(working, r.index)
 		}
 		working = slices.Compact(slices.Sorted(slices.Values(working)))
-		if len(working)*(len(working)+len(seed.Weights)) > max(leastsq.DenseEntries, 2*p.X.Store.Stored()) {
+		if p.tooMany(len(working)) {
 			return noted(c, errWorkingSet)
 		}
 		sub := p.gather(working)
@@ -125,12 +125,16 @@ func onWorkingSet(ctx context.Context, margin problem.Margin, seed problem.Candi
 	}
 }
 
-// solvePower is the solver for a power. It works in units of the start's length.
+// solvePower is the solver for a power. It works in units of the start's length, to which it
+// rescales the subproblem's rows.
 func solvePower(ctx context.Context, sub subproblem, target power, start []float64, keep func(solution) bool, s problem.Settings) (solution, error) {
-	m, unit := sub.a.Rows, powerOfTwo(target.length(start))
-	a := kernel.NewMatrix(m, sub.a.Cols)
-	kernel.Axpy(unit, sub.a.Data, a.Data)
-	n := newNewton(normProgram(program{a: a, c: slices.Repeat([]float64{1}, m), free: slices.Clip(sub.free), pool: s.Pool}, target))
+	m, d := sub.a.Dims()
+	unit := powerOfTwo(target.length(start))
+	for i := range m {
+		_, values := sub.a.Store.Entries(i)
+		kernel.Scale(unit, values)
+	}
+	n := newNewton(normProgram(program{a: sub.a, c: slices.Repeat([]float64{1}, m), free: slices.Clip(sub.free), pool: s.Pool}, target))
 	kernel.Axpy(1/unit, start, n.w)
 	n.mu, n.slack = 1/float64(m), slices.Repeat([]float64{1}, m)
 	for i := range n.alpha {
@@ -146,12 +150,12 @@ func solvePower(ctx context.Context, sub subproblem, target power, start []float
 		return found
 	}
 	err := n.sharpen(ctx, target)
-	if rough := read(make([]float64, a.Cols)); err != nil || !keep(rough) {
+	if rough := read(make([]float64, d)); err != nil || !keep(rough) {
 		return rough, err
 	}
 	last, err := n.closeGap(ctx, exact)
 	if err != nil {
-		return read(make([]float64, a.Cols)), err
+		return read(make([]float64, d)), err
 	}
 	return read(n.finish(last)), nil
 }

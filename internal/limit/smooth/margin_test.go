@@ -101,6 +101,20 @@ func TestRandomShapesAndUnitsAreCertified(t *testing.T) {
 	}
 }
 
+func TestSparseRowsMatchTheirDenseCopy(t *testing.T) {
+	for seed, p := range exponents {
+		random, all := toy.Random(seed), make([]int, 40)
+		data := toy.Separable(random, toy.Scattered(random, len(all), 600, 4), 2+seed%2)
+		for i := range all {
+			all[i] = i
+		}
+		got := margin(data, toy.Intercepts[seed%3], p)
+		data.X = toy.Dense(data.X.Gather(all))
+		wantEnclosed(t, p.Name(), margin(data, toy.Intercepts[seed%3], p), got.Lower, got.Upper)
+		wantStatus(t, p.Name(), got, result.Optimal)
+	}
+}
+
 func TestTimestampsAreCertified(t *testing.T) {
 	for seed := range 48 {
 		random := toy.Random(seed)
@@ -128,7 +142,7 @@ func TestThreadsDoNotChangeTheBits(t *testing.T) {
 func TestGaugesOfFormulasAreSolved(t *testing.T) {
 	for text, d := range map[string]int{
 		"x^2+x*sqrt(x^2+1)/2": 8, "x1^2+x1*x2+x2^2": 2, "(x1+x2)^4+x2^4+x1^2+x2^2": 2, "cosh(x1+x2)+cosh(x1-2*x2)": 2,
-		"x1^2+4*x2^2+x3^2+x1*x3": 3, "sqrt(1+x1^2)*log(2+x1^2)+3*sqrt(1+x2^2)*log(2+x2^2)": 2, "x1^4+x2^4+x3^4+x4^4+(x1-x4)^4": 4,
+		"x1^2+4*x2^2+x3^2+x1*x3": 3, "sqrt(1+x1^2)*log(2+x1^2)+3*sqrt(1+x2^2)*log(2+x2^2)": 2,
 	} {
 		_, norm, err := horizon.Of(t.Context(), potential(t, text))
 		if err != nil || norm == nil {

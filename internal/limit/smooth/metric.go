@@ -9,6 +9,9 @@ import (
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/limit/leastsq"
+	"github.com/tacit/tacit/internal/parallel"
+	"github.com/tacit/tacit/internal/rows"
 )
 
 // metric is the matrix W = axes·diag(scale), whose axes are orthonormal columns. They are the
@@ -26,6 +29,23 @@ func (m metric) in(dst, v []float64) {
 		v = turned
 	}
 	floats.MulTo(dst, m.scale, v)
+}
+
+// factor factors [A·W diag(δ)]. Sparse rows come with separable potentials only.
+func (m metric) factor(pool *parallel.Pool, a rows.Matrix, delta []float64) *leastsq.LQ {
+	if sparse, ok := a.Store.(rows.Sparse); ok {
+		sparse.Value = slices.Clone(sparse.Value)
+		for k, j := range sparse.Index {
+			sparse.Value[k] *= m.scale[j]
+		}
+		return leastsq.FactorSparse(pool, sparse, delta)
+	}
+	scaled := kernel.NewMatrix(a.Dims())
+	for i := range scaled.Rows {
+		_, row := a.Store.Entries(i)
+		m.in(scaled.Row(i), row)
+	}
+	return leastsq.Factor(pool, scaled, delta)
 }
 
 // out writes W·u to dst.

@@ -11,6 +11,7 @@ import (
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/parallel"
+	"github.com/tacit/tacit/internal/rows"
 	"github.com/tacit/tacit/internal/twofold"
 )
 
@@ -34,7 +35,7 @@ type mirror interface {
 type program struct {
 	potential mirror
 	origin    []float64
-	a         kernel.Matrix
+	a         rows.Matrix
 	c         []float64
 	free      [][]float64 // the columns of E
 	cost      []float64
@@ -62,10 +63,11 @@ type newton struct {
 }
 
 func newNewton(p program) *newton {
+	m, d := p.a.Dims()
 	return &newton{
 		program: p, damping: 1e-2, reach: 1,
-		w: make([]float64, p.a.Cols), z: make([]float64, p.a.Cols),
-		b: make([]float64, len(p.free)), alpha: make([]twofold.Number, p.a.Rows),
+		w: make([]float64, d), z: make([]float64, d),
+		b: make([]float64, len(p.free)), alpha: make([]twofold.Number, m),
 	}
 }
 

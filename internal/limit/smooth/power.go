@@ -93,7 +93,8 @@ func (p power) length(w []float64) float64 {
 // overflow, so the right-hand side becomes γ·c and the objective φ(w) − γ, with γ the last free
 // variable. Then ‖w‖^(p−1) is the best margin.
 func normProgram(p program, target power) program {
-	p.origin, p.primal, p.cost = make([]float64, p.a.Cols), target.rise > 1, make([]float64, len(p.free))
+	_, d := p.a.Dims()
+	p.origin, p.primal, p.cost = make([]float64, d), target.rise > 1, make([]float64, len(p.free))
 	if p.primal {
 		kernel.Scale(-1, p.c)
 		p.free, p.cost = append(p.free, p.c), append(p.cost, -1)
