@@ -42,7 +42,7 @@ func (t *task) newPricer() *pricer {
 }
 
 func (p *pricer) shortlistSize(batch int) int {
-	return min(p.rows, max(6*batch, min(p.rows/16, 1<<13)))
+	return min(p.rows, max(6*batch, min(p.rows/16, 1<<12)))
 }
 
 // entering returns about batch constraints, the most violated first, or none if all rows are satisfied.
