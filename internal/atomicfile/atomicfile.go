@@ -4,6 +4,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -11,21 +12,58 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // WriteBytes replaces the file at path with data.
-func WriteBytes(path string, data []byte) error {
-	return Write(path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
-}
+func WriteBytes(path string, data []byte) error { return WriteAll([]File{{path, data}}) }
 
 // Write replaces the file at path with what fill writes, which is buffered. The folder must exist.
 // On any error the old file is left whole. A symbolic link is followed, permissions are kept, and
 // a device or pipe, which cannot be replaced, is written in place.
 func Write(path string, fill func(io.Writer) error) error {
-	err := write(path, fill)
+	var d draft
+	defer d.discard()
+	if err := d.prepare(path, fill); err != nil {
+		return named(path, err)
+	}
+	return named(path, d.commit())
+}
+
+// File is what a path is to hold.
+type File struct {
+	Path string
+	Data []byte
+}
+
+// WriteAll is Write for files that belong together. It replaces them in order, and none before all
+// are on the disk.
+func WriteAll(files []File) error {
+	drafts, errs := make([]draft, len(files)), make([]error, len(files))
+	var group sync.WaitGroup // the waits for the disk overlap
+	for k, f := range files {
+		defer drafts[k].discard()
+		group.Go(func() {
+			errs[k] = named(f.Path, drafts[k].prepare(f.Path, func(w io.Writer) error {
+				_, err := w.Write(f.Data)
+				return err
+			}))
+		})
+	}
+	group.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		return err
+	}
+	for k, f := range files {
+		if err := drafts[k].commit(); err != nil {
+			return named(f.Path, err)
+		}
+	}
+	return nil
+}
+
+// named says which file an error is about. Nil stays nil.
+func named(path string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -35,10 +73,13 @@ func Write(path string, fill func(io.Writer) error) error {
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
-func write(path string, fill func(io.Writer) error) error {
+// draft is a temporary file that is to replace its target. The zero value has nothing to replace.
+type draft struct{ temporary, target string }
+
+func (d *draft) prepare(path string, fill func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	if err != nil {
-		return replace(path, nil, fill)
+		return d.create(path, nil, fill)
 	}
 	if !old.Mode().IsRegular() {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
@@ -51,17 +92,17 @@ func write(path string, fill func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	return replace(target, old, fill)
+	return d.create(target, old, fill)
 }
 
-// replace fills a temporary file beside path and renames it. old is nil for a new file.
-func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
+// create fills a temporary file beside path. old is nil for a new file.
+func (d *draft) create(path string, old fs.FileInfo, fill func(io.Writer) error) error {
 	temporary := filepath.Join(filepath.Dir(path), ".tacit-"+rand.Text()+".tmp")
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temporary)
+	*d = draft{temporary, path}
 	defer file.Close()
 	if old != nil {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
@@ -72,10 +113,21 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
 	if err := file.Sync(); err != nil {
 		return err
 	}
-	if err := file.Close(); err != nil { // Windows does not rename an open file
-		return err
+	return file.Close() // Windows does not rename an open file
+}
+
+func (d *draft) commit() error {
+	if d.temporary == "" {
+		return nil
 	}
-	return os.Rename(temporary, path)
+	return os.Rename(d.temporary, d.target)
+}
+
+// discard removes the temporary file if it is still there.
+func (d *draft) discard() {
+	if d.temporary != "" {
+		_ = os.Remove(d.temporary)
+	}
 }
 
 func buffered(w io.Writer, fill func(io.Writer) error) error {

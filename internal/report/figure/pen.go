@@ -1,0 +1,81 @@
+package figure
+
+import (
+	"math"
+	"strconv"
+)
+
+// point is a position on the drawing, with the radius of its ring.
+type point struct{ x, y, radius float64 }
+
+func (p point) known() bool { return !math.IsNaN(p.x + p.y) }
+
+// pen is the data of an SVG path.
+type pen []byte
+
+// put adds a command and its numbers, to a tenth of a unit.
+func (p *pen) put(command byte, numbers ...float64) {
+	*p = append(*p, command)
+	for k, v := range numbers {
+		if k > 0 {
+			*p = append(*p, ' ')
+		}
+		*p = strconv.AppendFloat(*p, math.Round(10*v)/10+0, 'f', -1, 64)
+	}
+}
+
+func (p *pen) segment(x0, y0, x1, y1 float64) {
+	p.put('M', x0, y0)
+	p.put('L', x1, y1)
+}
+
+func (p *pen) circle(x, y, radius float64) {
+	p.put('M', x-radius, y)
+	p.put('a', radius, radius, 0, 1, 0, 2*radius, 0)
+	p.put('a', radius, radius, 0, 1, 0, -2*radius, 0)
+}
+
+// markers are a disc, a triangle, a square and a diamond, each drawn from its centre.
+var markers = [...]string{"m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0z", "m0-4l3.8 6.6h-7.6z", "m-2.7-2.7h5.4v5.4h-5.4z", "m0-4l4 4l-4 4l-4-4z"}
+
+// join draws a line that breaks at unknown points. A point on its own becomes a dot.
+func (p *pen) join(points []point) {
+	for k, q := range points {
+		switch {
+		case !q.known():
+		case k > 0 && points[k-1].known():
+			p.put('L', q.x, q.y)
+		case k+1 < len(points) && points[k+1].known():
+			p.put('M', q.x, q.y)
+		default:
+			p.circle(q.x, q.y, 1.2)
+		}
+	}
+}
+
+// outline returns the path of some points in a style. Bars start at x = zero.
+func outline(style Style, color Color, points []point, zero float64) (p pen) {
+	if style == Line || style == Dashed || style == Joined || style == Area {
+		p.join(points)
+	}
+	for _, q := range points {
+		switch {
+		case !q.known():
+		case style == Points:
+			p.put('M', q.x, q.y)
+			p = append(p, markers[int(color-Blue)%len(markers)]...)
+		case style == Joined:
+			p.circle(q.x, q.y, 1.2)
+		case style == Rings && q.radius >= 0.5 && q.radius < width:
+			p.circle(q.x, q.y, q.radius)
+		case style == Bars:
+			p.put('M', zero, q.y-6)
+			p.put('H', q.x)
+			p = append(p, "v12"...)
+			p.put('H', zero)
+		case style == Ticks:
+			p.segment(q.x, q.y-8, q.x, q.y+8)
+		}
+	}
+	return p
+}

@@ -1,0 +1,122 @@
+package figure
+
+import "math"
+
+// plainDecades is the most powers of ten that an axis spaces evenly.
+const plainDecades = 45
+
+// interval is a range of coordinates. It is empty if lo > hi.
+type interval struct{ lo, hi float64 }
+
+func (r *interval) add(v float64) { r.lo, r.hi = min(r.lo, v), max(r.hi, v) }
+
+// coordinate returns v on a linear axis and log₁₀ v on the others, or NaN if it cannot be shown.
+func (a Axis) coordinate(v float64) float64 {
+	if a.Scale == Log {
+		v = math.Log10(v)
+	}
+	if !(math.Abs(v) < 1e300) { // leaves room for the width of a range
+		return math.NaN()
+	}
+	return v
+}
+
+// extent returns the ranges of the coordinates that the axes must show.
+func (f *Figure) extent() (x, y interval) {
+	x = interval{math.Inf(1), math.Inf(-1)}
+	y = x
+	for _, s := range f.Series {
+		if s.Beyond {
+			continue
+		}
+		for _, frame := range append([]Frame{{X: s.X, Y: s.Y}}, s.Frames...) {
+			for k := range min(len(frame.X), len(frame.Y)) {
+				if u, v := f.X.coordinate(frame.X[k]), f.Y.coordinate(frame.Y[k]); !math.IsNaN(u + v) {
+					x.add(u)
+					y.add(v)
+				}
+			}
+		}
+		if s.Style == Bars && f.X.Scale == Linear && x.lo <= x.hi {
+			x.add(0)
+		}
+	}
+	return x, y
+}
+
+// ruler places an axis's values on the drawing.
+type ruler struct {
+	Axis
+	// interval is the range shown, after warp.
+	interval
+	// squeezed is set if the exponents are spaced logarithmically.
+	squeezed bool
+	// from and to are the positions of lo and hi.
+	from, to float64
+}
+
+// newRuler fits an axis to the coordinates, with a part pad of their range to spare at each end.
+func newRuler(a Axis, data interval, pad float64) ruler {
+	if lo, hi := a.coordinate(a.Min), a.coordinate(a.Max); lo < hi {
+		data, pad = interval{lo, hi}, 0
+	}
+	if a.Names != nil {
+		data, pad = interval{-0.6, float64(len(a.Names)) - 0.4}, 0
+	}
+	if data.lo > data.hi {
+		data = interval{0, 1}
+	}
+	if size := max(-data.lo, data.hi); data.hi-data.lo <= 1e-4*size || size < 1e-290 {
+		half := 0.5
+		if a.Scale == Linear && size >= 1e-290 || size > 1e3 {
+			half = size / 10
+		}
+		data = interval{data.lo - half, data.hi + half}
+	}
+	if missing := 0.1 - (data.hi - data.lo); a.Scale != Linear && missing > 0 {
+		data = interval{data.lo - missing/2, data.hi + missing/2}
+	}
+	r := ruler{Axis: a, squeezed: a.Scale != Linear && data.hi-data.lo > plainDecades && data.lo < 10 && data.hi > -10}
+	lo, hi := r.warp(data.lo), r.warp(data.hi)
+	r.interval = interval{lo - pad*(hi-lo), hi + pad*(hi-lo)}
+	return r
+}
+
+// warp is even near 0 and logarithmic far from it, so that a power of ln t is a straight line.
+func (r *ruler) warp(coordinate float64) float64 {
+	if r.squeezed {
+		return math.Asinh(coordinate / 2)
+	}
+	return coordinate
+}
+
+// at returns the position of a coordinate.
+func (r *ruler) at(coordinate float64) float64 {
+	return r.from + (r.warp(coordinate)-r.lo)/(r.hi-r.lo)*(r.to-r.from)
+}
+
+// place returns the position of a value, or NaN. Far off the drawing it stops at a bound.
+func (r *ruler) place(v float64) float64 {
+	return max(-1e5, min(1e5, r.at(r.coordinate(v))))
+}
+
+func (r *ruler) shows(position float64) bool {
+	return position >= min(r.from, r.to)-0.01 && position <= max(r.from, r.to)+0.01
+}
+
+func (r *ruler) length() float64 { return math.Abs(r.to - r.from) }
+
+// equalize widens one of two rulers until a unit is as long on both.
+func equalize(x, y *ruler) {
+	unit := max((x.hi-x.lo)/x.length(), (y.hi-y.lo)/y.length())
+	for _, r := range []*ruler{x, y} {
+		middle, half := (r.lo+r.hi)/2, unit*r.length()/2
+		r.interval = interval{middle - half, middle + half}
+	}
+}
+
+// Window returns the least and greatest x and y that a figure with linear axes shows.
+func (f *Figure) Window() (left, right, bottom, top float64) {
+	c := newCanvas(f)
+	return c.x.lo, c.x.hi, c.y.lo, c.y.hi
+}

@@ -1,0 +1,87 @@
+package page
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/tacit/tacit/internal/atomicfile"
+)
+
+// inventory records the files that came with a page, so that the next page of its name can remove
+// those that it does not replace.
+type inventory struct {
+	Version int `json:"version"`
+	// Files maps each path within the folder to the SHA-256 of what was written there.
+	Files map[string]string `json:"files"`
+}
+
+// Write puts the page, its Files and its figures (as figures/NAME.svg) into dir, which it creates,
+// and returns the page's path. Nothing is replaced until everything is on the disk. Files of the
+// previous page of this name are removed, unless someone has changed them since.
+func (p *Page) Write(dir string) (string, error) {
+	html, err := p.HTML()
+	if err != nil {
+		return "", err
+	}
+	files := append([]File{}, p.Files...)
+	for _, section := range p.Sections {
+		for _, f := range section.Figures {
+			files = append(files, File{Name: figureFile(f), Data: f.SVG()})
+		}
+	}
+	next := inventory{Version: 1, Files: map[string]string{}}
+	for _, f := range files {
+		next.Files[f.Name] = digest(f.Data)
+	}
+	list, err := json.Marshal(next)
+	if err != nil {
+		return "", err
+	}
+	listName, pageName := "."+p.Name+".files.json", p.Name+".html"
+	previous := readInventory(filepath.Join(dir, listName))
+	if err := writeAll(dir, append(files, File{Name: listName, Data: list}, File{Name: pageName, Data: html})); err != nil {
+		return "", err
+	}
+	for name, sum := range previous.Files {
+		if next.Files[name] == "" {
+			removeUnchanged(dir, name, sum)
+		}
+	}
+	return filepath.Join(dir, pageName), nil
+}
+
+func writeAll(dir string, files []File) error {
+	all := make([]atomicfile.File, len(files))
+	for k, f := range files {
+		all[k] = atomicfile.File{Path: filepath.Join(dir, f.Name), Data: f.Data}
+		if err := os.MkdirAll(filepath.Dir(all[k].Path), 0o777); err != nil {
+			return fmt.Errorf("cannot write into %s: %w", dir, err)
+		}
+	}
+	return atomicfile.WriteAll(all)
+}
+
+func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+// readInventory returns an empty list if there is none that it can read.
+func readInventory(path string) (list inventory) {
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &list) != nil || list.Version != 1 {
+		return inventory{}
+	}
+	return list
+}
+
+// removeUnchanged never reaches outside dir. A file that it cannot remove stays, which does no harm.
+func removeUnchanged(dir, name, sum string) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	if data, err := root.ReadFile(name); err == nil && digest(data) == sum {
+		_ = root.Remove(name)
+	}
+}
