@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/horizon"
@@ -126,10 +127,15 @@ func (o oracle) ray() *separate.Limit {
 	}
 	return ask(o.runner, "ray", margin, func() *separate.Limit {
 		o.begin("splitting the rows")
-		if ray, err := separate.Ray(o.ctx, o.problem.Data, margin, o.settings); err == nil {
-			return ray
+		began := time.Now()
+		ray, err := separate.Ray(o.ctx, o.problem.Data, margin, o.settings)
+		if err != nil {
+			return nil
 		}
-		return nil
+		if ray.OffsetLimit.Seconds = time.Since(began).Seconds(); ray.Direction != nil {
+			ray.Direction.Seconds = ray.OffsetLimit.Seconds
+		}
+		return ray
 	})
 }
 

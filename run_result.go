@@ -112,6 +112,9 @@ func (r *runner) extrapolate(claim *theory.Claim, target theory.Target) {
 			variable = trace.Time
 		}
 		run.Rates = trace.Rates(points, claim.Rates, variable)
+		if run.Overlap != nil { // the loss tends to that of the overlapping rows, not to 0
+			run.Rates = slices.DeleteFunc(run.Rates, func(rate result.Rate) bool { return rate.Quantity == "loss" })
+		}
 	}
 	if claim.Kind != result.NoPrediction {
 		run.Forecast = trace.Forecast(points, target, run.Rates)
@@ -156,7 +159,7 @@ func (r *runner) explain(target theory.Target) {
 	}
 	euclidean := objective{intercept: r.o.Intercept, norm: geometry.Lp(2)}
 	switch {
-	case r.o.Intercept == FreeIntercept:
+	case r.o.Intercept == FreeIntercept && r.overlap() == nil:
 		if p, ok := target.Norm.(geometry.Lp); ok {
 			euclidean.norm = p
 		}

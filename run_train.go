@@ -41,7 +41,7 @@ func (r *runner) train() error {
 
 // takeSteps trains. A guessed step size that proves too large is cut, ever more sharply, and training starts again.
 func (r *runner) takeSteps() error {
-	const attempts = 7
+	const attempts = 9
 	for attempt := 1; ; attempt++ {
 		trainer, err := train.New(r.config())
 		if err != nil {
@@ -51,7 +51,7 @@ func (r *runner) takeSteps() error {
 		if r.advance(trainer, r.guessed && attempt < attempts) {
 			return nil
 		}
-		r.facts.StepSize /= math.Pow(4, float64(attempt))
+		r.facts.StepSize /= math.Pow(4, float64(max(1, attempt-2)))
 	}
 }
 

@@ -50,10 +50,10 @@ func measureOf(l *result.Limit) string {
 	if _, err := geometry.ParseNorm(l.Objective, 1, 1); err == nil || l.Objective == "weighted" {
 		return words.Norm(l.Objective) + " norm"
 	}
-	if l.Objective == "gauge" {
-		return "gauge"
+	if slices.Contains([]string{"gauge", "loss", "power mean"}, l.Objective) {
+		return l.Objective
 	}
-	return l.Objective + " objective"
+	return l.Objective + " divergence"
 }
 
 // limit gives the verdict on a limit with its evidence.

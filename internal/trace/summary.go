@@ -25,7 +25,7 @@ func Rose(points []result.Checkpoint, start float64, regression bool) bool {
 func Moving(points []result.Checkpoint) int {
 	const still = 1e-11
 	n := len(points)
-	for end := points[n-1].Norm; n > 2 && points[n-2].Flow && math.Abs(points[n-2].Norm-end) <= still*end; {
+	for end := points[n-1].Norm; n > 2 && points[n-1].Flow && math.Abs(points[n-2].Norm-end) <= still*end; {
 		n--
 	}
 	return n

@@ -48,7 +48,11 @@ func Forecast(f *result.Forecast) string {
 	if f.Simulated {
 		how = "simulated"
 	}
-	when := "after about " + Power(f.Log10T) + " steps"
+	log10Steps := f.Log10T
+	if log10Steps < 3 {
+		log10Steps = math.Log10(math.Ceil(math.Pow(10, log10Steps)))
+	}
+	when := "at about step " + Power(log10Steps)
 	if math.IsInf(f.Log10T, -1) {
 		when = "from the start"
 	}

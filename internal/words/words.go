@@ -36,6 +36,8 @@ func Digits(v float64, digits int) string {
 // Power writes 10^log10, which may lie far outside float64: "250", "3.2e14", "1e1000000", "10^(4e30)".
 func Power(log10 float64) string {
 	switch size := math.Abs(log10); {
+	case log10 >= 3 && log10 < 5.9999:
+		return Whole(int(math.Round(math.Pow(10, log10))))
 	case math.IsNaN(log10) || math.IsInf(log10, 0) || size < 300:
 		return Digits(math.Pow(10, log10), 3)
 	case size < 1e9:
