@@ -145,22 +145,23 @@ func (p constraints) gather(working []int) subproblem {
 	return sub
 }
 
-// offsets writes the first working row, less the columns in which any is zero. Those have no
-// offset to speak of, and centring would fill them in.
+// offsets writes the first working row, in the columns where all the others are within a factor 2
+// of it. Centring those is exact (Sterbenz 1974), and no other has an offset to speak of.
 func (p constraints) offsets(dst []float64, working []int) {
-	used := make([]int, p.cols)
+	p.X.Row(dst, working[0]/p.Outputs)
+	near := make([]int, p.cols)
 	for _, k := range working {
 		p.X.Each(k/p.Outputs, func(j int, v float64) {
-			if v != 0 {
-				used[j]++
+			if ratio := v / dst[j]; ratio > 0.5 && ratio < 2 {
+				near[j]++
 			}
 		})
 	}
-	p.X.Each(working[0]/p.Outputs, func(j int, v float64) {
-		if used[j] == len(working) {
-			dst[j] = v
+	for j, count := range near {
+		if count < len(working) {
+			dst[j] = 0
 		}
-	})
+	}
 }
 
 func appendSparse(store *rows.Sparse, row []float64) {

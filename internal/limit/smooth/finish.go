@@ -29,7 +29,7 @@ func (n *newton) finish(system *linearised) (low []float64) {
 			d = system.solve(0)
 		}
 	}
-	if d == nil || !n.harmless(d, idle) {
+	if d == nil || !system.harmless(d, idle) {
 		n.alpha = before
 		return low
 	}
@@ -47,22 +47,23 @@ func (n *newton) finish(system *linearised) (low []float64) {
 	return low
 }
 
-// harmless reports whether a step is small, runs into no wall of the potential, keeps the
-// constraints met, and keeps positive the multipliers that are not idle.
-func (n *newton) harmless(d *direction, idle []bool) bool {
+// harmless reports whether a step is small, runs into no wall of the potential, leaves the
+// constraints no more violated, and keeps positive the multipliers that are not idle.
+func (l *linearised) harmless(d *direction, idle []bool) bool {
 	const small, rounding = 1e-10, 1e-12
-	for i, slack := range n.slack {
-		if slack+d.slack[i] < -rounding*n.level() || !idle[i] && n.alpha[i].Float()+d.alpha[i] < 0 {
+	violation := max(rounding*l.level(), slices.Max(append(slices.Clone(l.missed), 0)))
+	for i, slack := range l.slack {
+		if slack+d.slack[i] < -violation || !idle[i] && l.alpha[i].Float()+d.alpha[i] < -rounding*l.size() {
 			return false
 		}
 	}
 	rise := d.decrement
-	if n.primal {
-		slope := slices.Clone(n.w)
+	if l.primal {
+		slope := slices.Clone(l.w)
 		kernel.Axpy(1, d.w, slope)
-		n.potential.Gradient(slope, slope)
-		kernel.Axpy(-1, n.z, slope)
+		l.potential.Gradient(slope, slope)
+		kernel.Axpy(-1, l.z, slope)
 		rise += math.Abs(kernel.Dot(slope, d.w))
 	}
-	return rise <= small*n.size()
+	return rise <= small*l.size()
 }
