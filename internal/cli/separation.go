@@ -63,7 +63,7 @@ func (a *app) separation(ctx context.Context, f *flags.Data, firth bool, path st
 	return cmp.Or(a.print(object, func(s *sheet) {
 		s.data(data)
 		s.verdict(data, v)
-		s.causes(v)
+		s.causes(data, v)
 		s.coefficients(data, v, firth)
 		s.wayOut(v, firth)
 	}), exit)
@@ -89,12 +89,17 @@ func (s *sheet) verdict(d *dataset.Dataset, v *result.Separation) {
 }
 
 // causes names the levels that have one class only, and the aliased columns.
-func (s *sheet) causes(v *result.Separation) {
+func (s *sheet) causes(d *dataset.Dataset, v *result.Separation) {
 	s.few("Cause", len(v.PureLevels), func(label string, k int) {
 		p := v.PureLevels[k]
 		s.line(label, "%s = %s occurs only with %q (%s)", words.Name(p.Column), words.Name(p.Level), words.Name(p.Class), words.Count(p.Rows, "row"))
 	})
 	aliased := slices.DeleteFunc(slices.Clone(v.Coefficients), func(c result.Coefficient) bool { return !c.Aliased })
+	if len(v.Coefficients) > len(d.Y) && len(aliased) > shownRows {
+		s.line("Aliased", "%s: %s cannot determine %s", words.Count(len(aliased), "column"),
+			words.Count(len(d.Y), "row"), words.Count(len(v.Coefficients), "coefficient"))
+		return
+	}
 	s.few("Aliased", len(aliased), func(label string, k int) {
 		c := aliased[k]
 		relation := words.List(len(c.AliasOf), shownRows, func(k int) string { return words.Name(v.Coefficients[c.AliasOf[k]].Name) })

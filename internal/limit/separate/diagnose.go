@@ -41,9 +41,10 @@ func Diagnose(ctx context.Context, r Regression, settings problem.Settings) (*re
 	}
 	if r.X.Ones { // first, so that a constant column is the one called aliased
 		t = t.pick(append([]int{t.Cols - 1}, upTo(t.Cols-1)...))
+		t.centre()
 	}
 	d := diagnosis{table: t, settings: settings}
-	basis := d.dropAliased(ctx)
+	d.dropAliased(ctx)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -51,7 +52,7 @@ func Diagnose(ctx context.Context, r Regression, settings problem.Settings) (*re
 	s := d.split(ctx, likelihood, settings)
 	d.judge(ctx, s)
 	if r.Firth && d.Cols > 0 {
-		firth := d.firth(ctx, likelihood, basis)
+		firth := d.firth(ctx, likelihood)
 		d.require(firth.converged, "Firth's estimates did not converge")
 		for k, estimate := range d.estimates(firth) {
 			d.Coefficients[d.kept[k]].Firth = estimate
@@ -69,28 +70,32 @@ func (d *diagnosis) require(holds bool, doubt string) {
 	}
 }
 
+// The doubts that a failed certificate leaves.
+const (
+	unproved = "the split into separated and overlapping rows could not be proved"
+	unsigned = "the sign of a coefficient could not be proved"
+)
+
 var unknown = result.Estimate{Value: math.NaN(), StandardError: math.NaN()}
 
-// dropAliased lists the coefficients, leaves out the columns that depend on earlier ones, and
-// returns a basis on those that stay.
-func (d *diagnosis) dropAliased(ctx context.Context) []problem.Form {
-	all := upTo(d.Rows)
-	whole := d.span(ctx, all)
+// dropAliased lists the coefficients, and leaves out the columns that depend on earlier ones.
+func (d *diagnosis) dropAliased(ctx context.Context) {
+	whole := d.span(ctx, upTo(d.Rows))
 	d.require(certify.Aliased(d.Matrix, whole.relations), "some columns are too nearly aliased to tell whether they are")
 	d.Coefficients = slices.Repeat([]result.Coefficient{{Estimate: unknown, Firth: unknown}}, d.Cols)
 	for _, f := range whole.relations {
-		for _, j := range f.Index {
-			d.Coefficients[j].Fate = result.Undetermined
+		last := f.Index[len(f.Index)-1]
+		aliased := &d.Coefficients[last]
+		aliased.Aliased, aliased.Fate = true, result.Undetermined
+		for j, v := range d.coefficients([]problem.Form{f}).Data[:last] {
+			if v != 0 {
+				d.Coefficients[j].Fate, aliased.AliasOf = result.Undetermined, append(aliased.AliasOf, j)
+			}
 		}
-		last := len(f.Index) - 1
-		aliased := &d.Coefficients[f.Index[last]]
-		aliased.Aliased, aliased.AliasOf = true, f.Index[:last]
 	}
 	if d.kept = lastColumns(whole.basis); len(d.kept) < d.Cols {
 		d.table = d.pick(d.kept)
-		return d.axes(upTo(d.Cols), all)
 	}
-	return whole.basis
 }
 
 // judge sets the kind, the rows, and the fate of each coefficient that aliasing has left open.
@@ -113,7 +118,7 @@ func (d *diagnosis) judge(ctx context.Context, s split) {
 		if c.Fate = result.Finite; signs != nil {
 			var proved bool
 			c.Fate, proved = signs.fate(ctx, k, d.settings)
-			d.require(proved, "the sign of a coefficient could not be proved")
+			d.require(proved, unsigned)
 		}
 		if c.Fate == result.Finite {
 			c.Estimate = estimate
@@ -129,7 +134,8 @@ func (t table) estimates(f fit) []result.Estimate {
 	}
 	terms := t.coefficients(f.basis)
 	linalg.SolveLowerRows(f.factor, terms)
-	for j, value := range f.weights {
+	weights := t.coefficients([]problem.Form{{Index: upTo(t.Cols), Value: f.weights}})
+	for j, value := range weights.Data {
 		estimates[j] = result.Estimate{Value: value, StandardError: geometry.Lp(2).Value(terms.Row(j))}
 	}
 	return estimates

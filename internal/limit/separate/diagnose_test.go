@@ -67,6 +67,18 @@ func TestSteepFitsWithRareLevelsAreCertified(t *testing.T) {
 	}
 }
 
+func TestDatesInMicroseconds(t *testing.T) {
+	const date = 1.7e15
+	table := twoByTwo()
+	for _, row := range table {
+		row[0] = date + 4*row[0]
+	}
+	c := diagnose(t, Regression{Data: labelled(true, table...)}).Coefficients
+	if slope := math.Log(12) / 4; !near(c[1].Value, slope) || !near(c[0].Value, -math.Log(3)-date*slope) {
+		t.Errorf("got %+v", c)
+	}
+}
+
 func TestHairlines(t *testing.T) {
 	for gap, want := range map[float64]result.SeparationKind{
 		1e-9: result.CompleteSeparation, 1e-14: result.CompleteSeparation, 0: result.QuasiSeparation,

@@ -104,6 +104,7 @@ func TestVerdictMatchesExactArithmetic(t *testing.T) {
 		"tenths":        {scale: [3]float64{0.1, 0.7, 0.3}},
 		"shifted":       {scale: [3]float64{0.1, 0.7, 0.3}, offset: [3]float64{37.2, -0.3, 1000.1}},
 		"far units":     {scale: [3]float64{1e-150, 3e140, 7e-12}},
+		"microseconds":  {scale: [3]float64{1, 1, 1}, offset: [3]float64{1.7e15, 0, 0}},
 		"timestamps":    {scale: [3]float64{1, 1, 60}, offset: [3]float64{1.7e12, 0, 1.7e9}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -124,7 +125,9 @@ func TestVerdictMatchesExactArithmetic(t *testing.T) {
 					// Rounding at the size of the offset can open a sliver of rules with the other sign.
 					return got == want || (name == "shifted" && got == result.Undetermined && want != result.Finite)
 				})
-				if !v.Certified || !slices.Equal(v.Separated, separated) || !agree {
+				// At that offset the intercept's sign can hang on the last bit, and then it stays unproved.
+				proved := v.Certified || (name == "microseconds" && v.Note == unsigned)
+				if !proved || !slices.Equal(v.Separated, separated) || !agree {
 					t.Errorf("%v: got %v %v (%s), want %v %v", table, v.Separated, fatesOf(v), v.Note, separated, fates)
 				}
 			}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/linalg"
-	"github.com/tacit/tacit/internal/problem"
 )
 
 // firth maximises the logistic log-likelihood plus ½ ln det I, where I is the Fisher information
@@ -15,7 +14,8 @@ import (
 //
 // Outliers can give it several local maxima, so it is climbed from two starts: from zero, and from
 // the fit that gives every observation the same leverage.
-func (t table) firth(ctx context.Context, o objective, basis []problem.Form) fit {
+func (t table) firth(ctx context.Context, o objective) fit {
+	basis := t.axes(upTo(t.Cols), upTo(t.Rows))
 	cold, warm := t.newNewton(o, upTo(t.Rows), basis), t.newNewton(o, upTo(t.Rows), basis)
 	total := 0.0
 	for k := range t.Rows {

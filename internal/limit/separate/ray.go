@@ -132,8 +132,6 @@ func (l *Limit) judgeOffset(t table, s split, margin loss.Margin, tolerance floa
 	}
 }
 
-const unproved = "the split into separated and overlapping rows could not be proved"
-
 // direction solves the margin problem of the separated rows, projected off S.
 func (l *Limit) direction(ctx context.Context, data problem.Data, t table, s split, settings problem.Settings) *result.Limit {
 	list := where(s.Overlap, false)

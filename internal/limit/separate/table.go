@@ -34,6 +34,8 @@ type table struct {
 	rivals int
 	// rounding is, for each column, the share of an entry that may be rounding.
 	rounding []float64
+	// centres is nil, or the multiple of column 0 that was taken from each column.
+	centres []float64
 }
 
 func signedRows(data problem.Data) (table, error) {
@@ -73,7 +75,7 @@ func newTable(a kernel.Matrix, rivals int) table {
 			}
 		}
 	}
-	return table{a, rivals, rounding}
+	return table{Matrix: a, rivals: rivals, rounding: rounding}
 }
 
 // value returns a form's value on row i, rounded once, and how much of it may be the entries' rounding.
@@ -122,9 +124,11 @@ func (t table) axes(columns, list []int) []problem.Form {
 
 // pick returns a copy of the listed columns.
 func (t table) pick(columns []int) table {
-	picked := table{kernel.NewMatrix(t.Rows, len(columns)), t.rivals, make([]float64, len(columns))}
+	picked := table{Matrix: kernel.NewMatrix(t.Rows, len(columns)), rivals: t.rivals, rounding: make([]float64, len(columns))}
 	for k, j := range columns {
-		picked.rounding[k] = t.rounding[j]
+		if picked.rounding[k] = t.rounding[j]; t.centres != nil {
+			picked.centres = append(picked.centres, t.centres[j])
+		}
 	}
 	for i := range t.Rows {
 		from, to := t.Row(i), picked.Row(i)
@@ -135,12 +139,46 @@ func (t table) pick(columns []int) table {
 	return picked
 }
 
-// coefficients returns a row for each column, with its coefficient in each form.
+// centre takes its first entry from each column of whole numbers so large that a step of 1 would
+// pass for rounding, such as dates in microseconds. That is exact. Column 0 must be the intercept's.
+func (t *table) centre() {
+	const large = 0x1p44
+	for j := 1; j < t.Cols; j++ {
+		shift := t.Row(0)[0] * t.Row(0)[j]
+		far := t.rounding[j] == wholeRounding
+		for i := 0; far && i < t.Rows; i++ {
+			far = t.Row(i)[0]*t.Row(i)[j]*math.Copysign(1, shift) >= large
+		}
+		if !far {
+			continue
+		}
+		if t.centres == nil {
+			t.centres = make([]float64, t.Cols)
+		}
+		t.centres[j] = shift
+		for i := range t.Rows {
+			t.Row(i)[j] -= shift * t.Row(i)[0]
+		}
+	}
+}
+
+// coefficients returns a row for each column as it was before centring, with its coefficient in each form.
 func (t table) coefficients(forms []problem.Form) kernel.Matrix {
 	terms := kernel.NewMatrix(t.Cols, len(forms))
 	for k, f := range forms {
 		for l, j := range f.Index {
 			terms.Row(j)[k] = f.Value[l]
+		}
+		if t.centres == nil {
+			continue
+		}
+		intercept, size := twofold.Number{Hi: terms.Row(0)[k]}, 0.0
+		for l, j := range f.Index {
+			intercept = intercept.AddProduct(-t.centres[j], f.Value[l])
+			size += math.Abs(t.centres[j] * f.Value[l])
+		}
+		if terms.Row(0)[k] = intercept.Float(); math.Abs(intercept.Float()) <= wholeRounding/2*size {
+			terms.Row(0)[k] = 0
 		}
 	}
 	return terms
