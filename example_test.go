@@ -58,3 +58,22 @@ func ExampleRun_mirror() {
 	fmt.Println(run.Prediction.Kind, run.Prediction.Norm, run.Limit.Status, run.Final.MarginGap < 1e-3)
 	// Output: margin 4 optimal true
 }
+
+func ExampleHorizon() {
+	for _, formula := range []string{"x*asinh(x) - sqrt(x^2 + 1)", "(1 + x^2)^0.505", "cosh(x)", "x1^2 + x2^4"} {
+		potential, err := geometry.ParsePotential(formula)
+		if err != nil {
+			log.Fatal(err)
+		}
+		horizon, err := tacit.Horizon(context.Background(), potential)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(horizon.Kind, horizon.P)
+	}
+	// Output:
+	// lp 1
+	// lp 1.01
+	// lp +Inf
+	// degenerate NaN
+}

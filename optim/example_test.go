@@ -2,9 +2,14 @@ package optim_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"log"
+	"math"
 
+	"github.com/tacit/tacit"
+	"github.com/tacit/tacit/dataset"
+	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/optim"
 )
 
@@ -24,15 +29,18 @@ func (s signum) Start(run optim.Setup) (optim.Stepper, error) {
 	}), nil
 }
 
+// Declare is optional. It states a conjecture, which tacit then solves and measures against.
+func (signum) Declare() optim.Declaration {
+	return optim.Declaration{Norm: geometry.Lp(math.Inf(1))}
+}
+
 // A new optimiser needs a name and a step.
 func ExampleOptimizer() {
-	w := []float64{0, 0}
-	stepper, err := signum{beta: 0.9}.Start(optim.Setup{Params: w})
+	options := tacit.RunOptions{Optimizer: signum{beta: 0.9}, StepSize: 0.1, Schedule: optim.InverseSqrt, Steps: 100_000}
+	run, err := tacit.Run(context.Background(), dataset.Sample(), options)
 	if err != nil {
 		log.Fatal(err)
 	}
-	stepper.Step(w, optim.Gradient{Vector: []float64{3, -4}}, 0.5)
-	stepper.Step(w, optim.Gradient{Vector: []float64{-1, -4}}, 0.5)
-	fmt.Println(w)
-	// Output: [-1 1]
+	fmt.Println(run.Prediction.Basis, run.Prediction.Norm, run.Final.MarginGap < 0.01)
+	// Output: empirical inf true
 }

@@ -24,6 +24,7 @@ var commands = []func(*app) *cobra.Command{
 	predictCommand,
 	auditCommand,
 	separationCommand,
+	horizonCommand,
 }
 
 // exitCode is an error that has been reported already, and only sets the exit status.
@@ -53,7 +54,7 @@ type app struct {
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{args: args, stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand()
-	root.SetArgs(append([]string{}, args...))
+	root.SetArgs(shieldFormula(root, args))
 	err := root.ExecuteContext(ctx)
 	if ctx.Err() != nil {
 		a.warn("interrupted")
