@@ -43,6 +43,11 @@ func (it *iteration) stiffen() {
 	it.stiffness, it.point = mean, it.newImage()
 	clear(it.alpha)
 	clear(it.anchor)
+	if it.heavy != nil {
+		for k := range it.heavy.axes {
+			it.heavy.axes[k].refund = 0
+		}
+	}
 }
 
 // face is the dual restricted to the positive multipliers: a quadratic with slope and Hessian A·Aᵀ.

@@ -132,6 +132,38 @@ func TestLeastSquaresFindsAWitnessOnlyForAnOverlap(t *testing.T) {
 	}
 }
 
+func TestHeavyColumnsBesideSparseOnes(t *testing.T) {
+	for k, columns := range [][][2]float64{ // each an offset and a spread
+		{{0, 1e4}}, {{1.7e9, 1e6}}, {{1.7e12, 1e10}, {2000, 20}, {0, 300}}, {{1.7e9, 1e6}, {1.7e9, 1e6}, {1e3, 0}},
+	} {
+		random := rand.New(rand.NewPCG(3, uint64(k)))
+		x := scattered(random, 1500, 15_000, 20, 2)
+		y, store := planted(random, x, 2), x.Store.(rows.Sparse)
+		for _, start := range store.Start[:len(y)] {
+			for j, column := range columns {
+				store.Index[start+j], store.Value[start+j] = int32(j), column[0]+column[1]*random.Float64()
+			}
+		}
+		for _, intercept := range intercepts {
+			p := pose(x, y, intercept)
+			it := newTask(p, settings).newIteration()
+			if limit := certify.Margin(p, it.candidate(it.descend(context.Background(), 36)), settings); limit.Status != result.Optimal {
+				t.Errorf("columns %v, intercept %s: %s", columns, intercept, limit.Note)
+			}
+		}
+	}
+}
+
+func TestATimestampBesideAFewVeryWideSparseRows(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	x := scattered(random, 400, 40_000, 60, 1)
+	y, store := planted(random, x, 2), x.Store.(rows.Sparse)
+	for _, start := range store.Start[:len(y)] {
+		store.Index[start], store.Value[start] = 0, 1.7e9+1e6*random.Float64()
+	}
+	wantStatus(t, solve(pose(x, y, "free")), result.Optimal)
+}
+
 func TestTallDataIsNotCopied(t *testing.T) {
 	x, y := isotropic(100_000, 40, 0)(t)
 	var before, after runtime.MemStats

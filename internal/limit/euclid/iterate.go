@@ -25,6 +25,7 @@ type iteration struct {
 	stiffness      float64
 	order          []int
 	random         *rand.Rand
+	heavy          *heavy // if not nil, the task is its lightened one
 }
 
 // image is what some multipliers add up to.
@@ -35,7 +36,11 @@ func (t *task) newImage() image {
 }
 
 func (t *task) newIteration() *iteration {
-	it := &iteration{task: t, list: t.everyConstraint(), point: t.newImage(), random: rand.New(rand.NewPCG(1, 1))}
+	heavy := t.newHeavy()
+	if heavy != nil {
+		t = heavy.lightened()
+	}
+	it := &iteration{task: t, heavy: heavy, list: t.everyConstraint(), point: t.newImage(), random: rand.New(rand.NewPCG(1, 1))}
 	it.alpha, it.squares = make([]float64, len(it.list)), make([]float64, len(it.list))
 	it.anchor, it.order = make([]float64, t.Outputs), it.random.Perm(len(it.list))
 	return it
@@ -114,6 +119,9 @@ func (it *iteration) sweep() (worst float64) {
 			worst = max(worst, math.Abs(shift))
 		}
 	}
+	if it.heavy != nil {
+		worst = max(worst, it.heavy.repay(it.point.weights))
+	}
 	return worst
 }
 
@@ -172,6 +180,9 @@ func (it *iteration) candidate(end outcome) problem.Candidate {
 	c.Weights, c.DualLow = it.point.weights, nil
 	if it.Free {
 		c.Intercept = it.anchor
+	}
+	if it.heavy != nil {
+		it.heavy.restore(&c)
 	}
 	if end == solved {
 		c.Unique = it.uniqueness(terms, nil)

@@ -51,7 +51,7 @@ func (s *preciseSet) pivot(ctx context.Context, list []constraint, budget *int) 
 		if ctx.Err() != nil {
 			return cancelled
 		}
-		if 4*len(s.active)*s.size > s.budget {
+		if 2*len(s.active)*s.size > s.budget {
 			return oversized
 		}
 		rule, worst, most := s.rule(s.point), -1, s.tolerance
