@@ -19,7 +19,7 @@ import (
 func gzipped(content string) string {
 	var packed bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
-	w.Write([]byte(content))
+	_, _ = w.Write([]byte(content))
 	w.Close()
 	return packed.String()
 }

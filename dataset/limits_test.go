@@ -31,7 +31,7 @@ func allocated(f func()) uint64 {
 func promising(member string, size uint64) string {
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
-	archive.CreateRaw(&zip.FileHeader{Name: member, Method: zip.Deflate, UncompressedSize64: size})
+	_, _ = archive.CreateRaw(&zip.FileHeader{Name: member, Method: zip.Deflate, UncompressedSize64: size})
 	archive.Close()
 	return file.String()
 }

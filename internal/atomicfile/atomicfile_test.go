@@ -24,7 +24,7 @@ func TestAFailedWriteLeavesTheOldFileAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	err := Write(path, func(w io.Writer) error {
-		w.Write(make([]byte, 1<<20))
+		_, _ = w.Write(make([]byte, 1<<20))
 		expectContent(t, path, "old")
 		return full
 	})

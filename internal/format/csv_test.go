@@ -17,10 +17,10 @@ func TestCSVReadsWhatTheStandardLibraryWrites(t *testing.T) {
 		var file bytes.Buffer
 		w := csv.NewWriter(&file)
 		w.Comma = rapid.SampledFrom([]rune(",;\t")).Draw(t, "separator")
-		w.Write([]string{"n", "left", "right", "m"})
+		_ = w.Write([]string{"n", "left", "right", "m"})
 		want := rapid.SliceOfN(rapid.SliceOfN(word, 2, 2), 1, 5).Draw(t, "rows")
 		for i, row := range want {
-			w.Write([]string{strconv.Itoa(i), row[0], row[1], "1"})
+			_ = w.Write([]string{strconv.Itoa(i), row[0], row[1], "1"})
 		}
 		w.Flush()
 		table, err := Read(t.Context(), &file, "in.csv", Settings{Separator: string(w.Comma), Threads: 1})

@@ -14,7 +14,7 @@ import (
 // pickles lists the extensions of Python's own files, which only Python can read.
 var pickles = []string{".pt", ".pth", ".pkl", ".pickle", ".joblib", ".ckpt"}
 
-// readTable reads a row, a column or a matrix of weights. A header and a first column of text name them.
+// readTable reads a row, a column or a matrix of weights. A header and a column of text name them.
 func readTable(ctx context.Context, r io.Reader, name string) (*Weights, error) {
 	if slices.Contains(pickles, strings.ToLower(filepath.Ext(name))) {
 		return nil, format.Errorf("this is a Python pickle").Try("save the weights with numpy.save or safetensors")
@@ -30,29 +30,38 @@ func readTable(ctx context.Context, r io.Reader, name string) (*Weights, error) 
 	if t.Sparse != nil || t.Labels != nil {
 		return nil, format.Errorf("this is a data set, not weights").Try("give the weights first and the data second")
 	}
-	l, first := layer{outputs: t.Rows, classes: t.RowNames}, 0
-	if names := t.Column(0); t.Cols > 1 && slices.ContainsFunc(names, func(cell float64) bool { return isName(t, cell) }) {
-		l.classes, first = nil, 1
-		for _, cell := range names {
-			l.classes = append(l.classes, t.Text(cell))
+	l, named := layer{outputs: t.Rows, inputs: t.Cols, classes: t.RowNames, inputNames: t.Names}, nameColumn(t)
+	if named >= 0 {
+		l.classes, l.inputs = nil, t.Cols-1
+		if t.Names != nil {
+			l.inputNames = slices.Delete(t.Names, named, named+1)
 		}
-	}
-	if l.inputs = t.Cols - first; t.Names != nil {
-		l.inputNames = t.Names[first:]
 	}
 	buffer := make([]float64, t.Cols)
 	for i := range t.Rows {
-		row := t.Row(buffer, i)[first:]
-		if j := slices.IndexFunc(row, notFinite); j >= 0 {
-			return nil, t.Errorf(i, first+j, "the weight %s is not a finite number", format.Quote(t.Text(row[j]))).Try("correct it")
+		for j, cell := range t.Row(buffer, i) {
+			switch {
+			case j == named:
+				l.classes = append(l.classes, t.Text(cell))
+			case notFinite(cell):
+				return nil, t.Errorf(i, j, "the weight %s is not a finite number", format.Quote(t.Text(cell))).Try("correct it")
+			default:
+				l.values = append(l.values, cell)
+			}
 		}
-		l.values = append(l.values, row...)
 	}
 	return &Weights{layers: []layer{l}}, nil
 }
 
-func isName(t *format.Table, cell float64) bool {
-	return t.Word(cell) >= 0 && format.KindOf(t.Text(cell)) == format.Plain
+// nameColumn returns the first column, or else the last, if at least half of it is text, and otherwise −1.
+func nameColumn(t *format.Table) int {
+	for _, j := range []int{0, t.Cols - 1} {
+		others := slices.DeleteFunc(t.Column(j), func(cell float64) bool { return t.Word(cell) >= 0 && format.KindOf(t.Text(cell)) == format.Plain })
+		if t.Cols > 1 && 2*len(others) <= t.Rows {
+			return j
+		}
+	}
+	return -1
 }
 
 func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }

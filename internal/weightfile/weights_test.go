@@ -45,21 +45,22 @@ func TestEveryLayoutGivesTheSameRule(t *testing.T) {
 		content   string
 		intercept []float64
 	}{
-		"coef.npy":      {fixture(t, "coef.npy"), nil},
-		"row.csv":       {"0.5,-2,3\n", nil},
-		"column.txt":    {"0.5\n-2\n3\n", nil},
-		"named.csv":     {"c,a,b\n3,0.5,-2\n", nil},
-		"headed.csv":    {"coef\n0.5\n-2\n3\n", nil},
-		"numbered.csv":  {",0,1,2\n0,0.5,-2,3\n", nil},
-		"last.csv":      {"0.5,-2,3,0.25\n", []float64{0.25}},
-		"series.csv":    {fixture(t, "series.csv"), []float64{0.25}},
-		"r.csv":         {"\"\",\"x\"\n\"(Intercept)\",0.25\n\"a\",0.5\n\"b\",-2\n\"c\",3\n", []float64{0.25}},
-		"terms.csv":     {"term;weight\nb;-2\na;0,5\nc;3\n", nil},
-		"softmax.csv":   {"1,1,1\n1.5,-1,4\n", nil},
-		"layer":         {linearLayer, []float64{0.25}},
-		"bfloat16":      {tensors(`{"weight":{"dtype":"BF16","shape":[3],"data_offsets":[0,6]}}`, []uint16{0x3f00, 0xc000, 0x4040}), nil},
-		"reversed":      {"solver_type L2R_LR\nnr_class 2\nlabel 0 1\nnr_feature 3\nbias -1\nw\n-0.5 \n2 \n-3 \n", nil},
-		"whole network": {tensors(`{"0.weight":{"dtype":"F64","shape":[3,1],"data_offsets":[0,24]},"2.weight":{"dtype":"F64","shape":[1,3],"data_offsets":[24,48]}}`, []float64{9, 9, 9, 0.5, -2, 3}), nil},
+		"coef.npy":       {fixture(t, "coef.npy"), nil},
+		"row.csv":        {"0.5,-2,3\n", nil},
+		"column.txt":     {"0.5\n-2\n3\n", nil},
+		"named.csv":      {"c,a,b\n3,0.5,-2\n", nil},
+		"headed.csv":     {"coef\n0.5\n-2\n3\n", nil},
+		"numbered.csv":   {",0,1,2\n0,0.5,-2,3\n", nil},
+		"last.csv":       {"0.5,-2,3,0.25\n", []float64{0.25}},
+		"series.csv":     {fixture(t, "series.csv"), []float64{0.25}},
+		"r.csv":          {"\"\",\"x\"\n\"(Intercept)\",0.25\n\"a\",0.5\n\"b\",-2\n\"c\",3\n", []float64{0.25}},
+		"terms.csv":      {"term;weight\nb;-2\na;0,5\nc;3\n", nil},
+		"names last.csv": {"weight,term\n-2,b\n0.5,a\n3,c\n", nil},
+		"softmax.csv":    {"1,1,1\n1.5,-1,4\n", nil},
+		"layer":          {linearLayer, []float64{0.25}},
+		"bfloat16":       {tensors(`{"weight":{"dtype":"BF16","shape":[3],"data_offsets":[0,6]}}`, []uint16{0x3f00, 0xc000, 0x4040}), nil},
+		"reversed":       {"solver_type L2R_LR\nnr_class 2\nlabel 0 1\nnr_feature 3\nbias -1\nw\n-0.5 \n2 \n-3 \n", nil},
+		"whole network":  {tensors(`{"0.weight":{"dtype":"F64","shape":[3,1],"data_offsets":[0,24]},"2.weight":{"dtype":"F64","shape":[1,3],"data_offsets":[24,48]}}`, []float64{9, 9, 9, 0.5, -2, 3}), nil},
 	} {
 		want := result.Predictor{Outputs: 1, Weights: []float64{0.5, -2, 3}, Intercept: tc.intercept}
 		if got, err := aligned(t, name, tc.content, d); err != nil || !reflect.DeepEqual(got, want) {
