@@ -178,6 +178,7 @@ func TestMarginWitnessMustCancelInEveryColumn(t *testing.T) {
 		"a cycle of three classes":    {marginOf(true, []float64{0, 1, 2}, 5, 5, 5), []float64{0, 1. / 3, 0, 0, 0, 1. / 3, 1. / 3, 0, 0}, true},
 		"unbalanced classes":          {marginOf(true, pair, 1, 3), []float64{0.75, 0.25}, false},
 		"a hairline gap":              {marginOf(false, pair, 1, 1, 1, 1+1e-9), halves, false},
+		"nearly parallel rows":        {marginOf(false, pair, 1, 3, 3, 9+1e-13), []float64{0.75, 0.25}, false},
 		"a gap in tiny units":         {marginOf(false, pair, 1e9, 1e-300, 1e9, 2e-300), halves, false},
 		"a subnormal gap":             {marginOf(true, pair, 0, 5e-324), halves, false},
 		"neighbouring timestamps":     {marginOf(true, pair, stamp, stamp+256), halves, false},

@@ -54,7 +54,7 @@ func Margin(ctx context.Context, p problem.Margin, s problem.Settings) problem.C
 
 // solve picks the method by the shape of the problem, and by how fast iteration converges on it.
 func (t *task) solve(ctx context.Context) (problem.Candidate, outcome) {
-	const fewRows, manyRows, mostRounds = 256, 1000, 64
+	const fewRows, manyRows, heavyRounds = 256, 1000, 32
 	// Products of all pairs of dense rows cost about as much as one sweep for every 24 rows.
 	count := t.rows * t.rivals()
 	wide := !t.sparse && t.scale == nil && count >= fewRows && t.Outputs*t.cols >= 2*count
@@ -68,15 +68,15 @@ func (t *task) solve(ctx context.Context) (problem.Candidate, outcome) {
 			return t.iterating(ctx, it)
 		}
 	}
+	// A heavy column spoils the Gram matrix, and wide sparse rows are costly to write out in its place.
+	if t.sparse && t.cols >= max(manyRows, 2*count) {
+		if it := t.newIteration(); it.heavy != nil && it.descend(ctx, heavyRounds) == solved {
+			return it.candidate(solved), solved
+		}
+	}
 	c, end := t.pivoting(ctx, t.seed())
 	if end == oversized {
 		return t.iterating(ctx, t.newIteration())
-	}
-	// Sparse rows with a heavy column may be too wide to write out when their Gram matrix fails.
-	if t.sparse && c.Witness == nil && (end == stuck || end == conflict) {
-		if it := t.newIteration(); it.heavy != nil && it.descend(ctx, mostRounds) == solved {
-			return it.candidate(solved), solved
-		}
 	}
 	return c, end
 }

@@ -164,6 +164,19 @@ func TestATimestampBesideAFewVeryWideSparseRows(t *testing.T) {
 	wantStatus(t, solve(pose(x, y, "free")), result.Optimal)
 }
 
+func TestAHeavyColumnThatSeparatesAlone(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	x := scattered(random, 1200, 40_000, 20, 1)
+	y, store := planted(random, x, 2), x.Store.(rows.Sparse)
+	for i, start := range store.Start[:len(y)] {
+		store.Index[start], store.Value[start] = 0, 1.7e9+y[i]*(1e6+1e7*random.Float64())
+	}
+	limit := solve(pose(x, y, "free"))
+	if limit.Status != result.Optimal || !(limit.Margin >= 1e6) {
+		t.Errorf("status %s, margin %v; %s", limit.Status, limit.Margin, limit.Note)
+	}
+}
+
 func TestTallDataIsNotCopied(t *testing.T) {
 	x, y := isotropic(100_000, 40, 0)(t)
 	var before, after runtime.MemStats

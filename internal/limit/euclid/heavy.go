@@ -144,6 +144,21 @@ func (h *heavy) repay(weights []float64) (worst float64) {
 	return worst
 }
 
+// gap compares Σα with ‖w‖², which are equal at the optimum. Where the axes separate the rows nearly
+// alone, the margins settle long before the norm does.
+func (h *heavy) gap(weights, alpha []float64) float64 {
+	stored, ones := weights[:h.first], weights[h.first+len(h.axes):]
+	square, total := kernel.Dot(stored, stored)+kernel.Dot(ones, ones), 0.0
+	for k, a := range h.axes {
+		weight := a.shrink * weights[h.first+k]
+		square += weight * weight
+	}
+	for _, v := range alpha {
+		total += v
+	}
+	return math.Abs(total-square) / square
+}
+
 // restore turns a candidate for the lightened rows into one for the original rows.
 func (h *heavy) restore(c *problem.Candidate) {
 	z := slices.Clone(c.Weights[h.first:][:len(h.axes)])

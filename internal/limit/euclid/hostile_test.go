@@ -87,7 +87,7 @@ func hostile(kind, trial int) problem.Margin {
 	}
 	stored := dense(x)
 	if random.IntN(4) == 0 {
-		stored = compressed(x, 1+random.IntN(20))
+		stored = compressed(x, 1+random.IntN(20<<(trial%2*3)))
 	}
 	p := pose(stored, y, intercepts[trial%3])
 	if _, width := p.X.Dims(); random.IntN(5) == 0 {

@@ -120,7 +120,7 @@ func (it *iteration) sweep() (worst float64) {
 		}
 	}
 	if it.heavy != nil {
-		worst = max(worst, it.heavy.repay(it.point.weights))
+		worst = max(worst, it.heavy.repay(it.point.weights), it.heavy.gap(it.point.weights, it.alpha)/64)
 	}
 	return worst
 }
