@@ -1,0 +1,82 @@
+"""The data of the workloads. Generated sets are seeded."""
+
+import gzip
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from suite import Bench, SkipError
+
+type Array = NDArray[np.float64]
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@dataclass(frozen=True)
+class Data:
+    """Rows x, and labels y: ±1 for two classes."""
+
+    x: Array
+    y: Array
+
+    def signed(self) -> Array:
+        """Return Z, whose rows are yᵢxᵢ."""
+        return self.x * self.y[:, None]
+
+    def save(self, bench: Bench) -> list[str]:
+        """Write .npy files, and return the arguments that name them to tacit."""
+        np.save(bench.scratch / "x.npy", np.ascontiguousarray(self.x))
+        np.save(bench.scratch / "y.npy", self.y)
+        return [str(bench.scratch / "x.npy"), "--labels", str(bench.scratch / "y.npy")]
+
+
+type Source = Callable[[Bench], Data]
+
+
+def gaussian(rows: int, columns: int) -> Source:
+    """Standard normal rows, labelled by a random hyperplane through the origin."""
+
+    def load(bench: Bench) -> Data:
+        random = np.random.default_rng(0)
+        x = random.standard_normal((bench.size(rows), bench.size(columns)))
+        return Data(x, np.sign(x @ random.standard_normal(x.shape[1])))
+
+    return load
+
+
+def shared(name: str) -> Source:
+    """A two-class CSV file that this repository may not ship. The label comes last."""
+
+    def load(_: Bench) -> Data:
+        path = Path(os.environ.get("TACIT_BENCH_DATA", SHARED)) / name
+        if not path.exists():
+            raise SkipError(f"no {name}; set TACIT_BENCH_DATA to its folder")
+        cells = np.loadtxt(path, dtype=str, delimiter=",", skiprows=1)
+        return Data(cells[:, :-1].astype(np.float64), np.where(cells[:, -1] == max(cells[:, -1]), 1.0, -1.0))
+
+    return load
+
+
+def fashion(bench: Bench, classes: tuple[int, ...] = tuple(range(10)), most: int = 60_000) -> Data:
+    """The training images of some Fashion-MNIST classes, as pixels / 255."""
+
+    def read(name: str, header: int) -> NDArray[np.uint8]:
+        path = Path(os.environ["TACIT_BENCH_FASHION"]) / name
+        if not path.exists():
+            raise SkipError(f"no {name}; set TACIT_BENCH_FASHION to its folder")
+        return np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8, offset=header)
+
+    labels = read("train-labels-idx1-ubyte.gz", 8)
+    kept = np.flatnonzero(np.isin(labels, classes))
+    kept = kept[: bench.size(min(most, len(kept)))]
+    x, y = read("train-images-idx3-ubyte.gz", 16).reshape(len(labels), -1)[kept] / 255, labels[kept]
+    return Data(x, np.where(y == classes[1], 1.0, -1.0) if len(classes) == 2 else y.astype(np.float64))
+
+
+def fashion_pair(negative: int, positive: int) -> Source:
+    return partial(fashion, classes=(negative, positive))
