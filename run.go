@@ -17,7 +17,7 @@ import (
 	"github.com/tacit/tacit/result"
 )
 
-// NoSteps, as [RunOptions.Steps], asks for no real step at all.
+// NoSteps is the value of [RunOptions.Steps] that asks for no real step at all.
 const NoSteps = -1
 
 // RunOptions is a training recipe. The zero value is gradient descent on a linear model from 0,

@@ -32,7 +32,7 @@ func TestStepsWithABiasEqualAPlainLoop(t *testing.T) {
 			floats.AddScaled(w, 0.3/30*y/(1+math.Exp(y*floats.Dot(row, before))), row)
 		}
 	}
-	if got := append(run.Final.Weights, run.Final.Intercept...); !near(got, w, 1e-9) || run.Final.Flow || run.Final.Log10T != math.Log10(3000) {
+	if got := slices.Concat(run.Final.Weights, run.Final.Intercept); !near(got, w, 1e-9) || run.Final.Flow || run.Final.Log10T != math.Log10(3000) {
 		t.Errorf("got %v at 10^%v, want %v", got, run.Final.Log10T, w)
 	}
 }

@@ -85,7 +85,7 @@ func (s *sheet) limit(label string, d *dataset.Dataset, l *result.Limit) {
 func (s *sheet) witness(label string, d *dataset.Dataset, l *result.Limit) {
 	verdict, proof := "no linear rule separates the classes", "a weighted mix of their signed rows is zero"
 	if d.Classes == nil {
-		verdict, proof = "no allowed weights fit every row", "their equations contradict each other"
+		verdict, proof = "no allowed weights fit every row", "a weighted mix of their equations cannot hold"
 	}
 	s.line(label, "infeasible, proved: %s (%s)", verdict, words.Seconds(l.Seconds))
 	s.line("", "%s in conflict, since %s: %s", words.Count(len(l.Witness.Rows), "row"), proof, rowNames(d, l.Witness.Rows))

@@ -47,7 +47,7 @@ func (g *geometryFlags) parse() (norm geometry.Norm, potential geometry.Potentia
 
 // Bind adds the flags.
 func (f *Limit) Bind(set *pflag.FlagSet) {
-	f.geometryFlags.bind(set, "norm to minimise", "take the limit of this potential's mirror flow")
+	f.bind(set, "norm to minimise", "take the limit of this potential's mirror flow")
 	set.BoolVar(&f.symmetric, "symmetric", false, "with --norm nuclear, keep to positive semidefinite matrices")
 	f.start.bind(set)
 	f.Data.Bind(set, tacit.NoIntercept)

@@ -48,7 +48,7 @@ func (f *Run) Bind(set *pflag.FlagSet) {
 	set.Var(word{&f.loss}, "loss", "`name`: "+strings.Join(loss.Names(), ", ")+" (default: logistic or squared)")
 
 	set.Var(list{&f.optimizers}, "optimizer", "one or more `names`: "+strings.Join(optim.Names(), ", ")+" (default gd)")
-	f.geometryFlags.bind(set, "norm of steepest descent", "potential of mirror descent")
+	f.bind(set, "norm of steepest descent", "potential of mirror descent")
 	set.Var(optional{&s.Momentum}, "momentum", "`β` of momentum and nesterov (default 0.9), and of spectral (default 0)")
 	set.Float64SliceVar(&s.Betas, "betas", nil, "Adam's `β1,β2` (default 0.9,0.999)")
 	set.Var(optional{&s.Epsilon}, "epsilon", "`ε` of adagrad (default 1e-10), adam (1e-8) and spectral (1e-7)")

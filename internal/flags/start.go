@@ -49,7 +49,7 @@ func (s *start) weights(ctx context.Context, data *dataset.Dataset, ones bool) (
 		}
 		return rule.Weights, nil
 	}
-	intercept := append(rule.Intercept, make([]float64, rule.Outputs)...)
+	intercept := slices.Concat(rule.Intercept, make([]float64, rule.Outputs))
 	var w []float64
 	for c, run := range slices.Collect(slices.Chunk(rule.Weights, len(rule.Weights)/rule.Outputs)) {
 		w = append(append(w, run...), intercept[c])
