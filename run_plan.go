@@ -140,16 +140,11 @@ func (r *runner) targets(claim *theory.Claim) (target theory.Target, others []th
 	if !r.isNetwork() && r.overlap() != nil {
 		return target, nil
 	}
+	beside := claim.Beside
 	if r.o.Compare && !r.isNetwork() {
-		for _, p := range []geometry.Lp{1, 2, geometry.Lp(math.Inf(1))} {
-			if r.regression() {
-				others = append(others, r.facts.Data.Fit(theory.Fit{Norm: p}))
-			} else {
-				others = append(others, r.facts.Data.Margin(p))
-			}
-		}
+		beside = append(r.facts.Limits(geometry.Lp(1), geometry.Lp(2), geometry.Lp(math.Inf(1))), beside...)
 	}
-	for _, solve := range claim.Beside {
+	for _, solve := range beside {
 		other := solve()
 		if !slices.ContainsFunc(others, func(t theory.Target) bool { return t.Name == other.Name }) {
 			others = append(others, other)

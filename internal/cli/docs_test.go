@@ -89,7 +89,7 @@ func TestLinksLeadToFiles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	link := regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]+)?\)`)
+	link := regexp.MustCompile(`[^\w\]]\[[^\]]*\]\(([\w./-]+)(#[\w-]+)?\)`)
 	for _, page := range append(pages, filepath.Join(root, "README.md")) {
 		for _, match := range link.FindAllStringSubmatch(readDoc(t, strings.TrimPrefix(page, root)), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {

@@ -207,7 +207,15 @@ func (s *sheet) remarks(r *result.Run) {
 
 // comparison tabulates each run's distance from the limits that they share.
 func (s *sheet) comparison(runs []*result.Run) {
-	shared := runs[0].Others[:min(len(runs[0].Others), 3)]
+	shared := runs[0].Others
+	for _, r := range runs {
+		for k := range shared {
+			if k == len(r.Others) || r.Others[k].Name != shared[k].Name {
+				shared = shared[:k]
+				break
+			}
+		}
+	}
 	if len(shared) == 0 {
 		return
 	}
@@ -217,7 +225,7 @@ func (s *sheet) comparison(runs []*result.Run) {
 	}
 	for _, r := range runs {
 		row := []string{r.Recipe.Optimizer, words.Power(r.Final.Log10T)}
-		for _, near := range r.Final.Others[:min(len(r.Final.Others), len(shared))] {
+		for _, near := range r.Final.Others[:len(shared)] {
 			cell := words.Digits(near.Distance, 3)
 			if !math.IsNaN(near.MarginGap) {
 				cell += " (" + words.Digits(near.MarginGap, 3) + ")"

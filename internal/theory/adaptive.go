@@ -23,7 +23,7 @@ func adaGradMargin(f *Facts) *Claim {
 	c := f.marginClaim("Qian and Qian 2019, arXiv:1906.03559", scales)
 	c.Statement = "The weights grow without end, and turn to the largest margin in a norm weighted by AdaGrad's sums of squared gradients. " +
 		"Those depend on the path, so the limit was solved after the run, for the sums that it had reached."
-	if c.Beside = f.margins(l2); f.After == nil {
+	if c.Beside = f.Limits(l2); f.After == nil {
 		c.Target = nil
 	}
 	return c.needs(f.tail(), f.twoClasses(), f.smoothLoss(), f.fullBatch(), f.fixedStep(), checked(adaGrad.Epsilon > 0, "ε > 0"), smallStep())
@@ -38,11 +38,11 @@ func adamMargin(f *Facts) *Claim {
 	if adam.Epsilon > 0 {
 		c := f.marginClaim(wang2022, l2)
 		c.Statement += " That begins only very late, once the gradient is far below ε; until then Adam heads for the L∞ margin."
-		c.Beside = f.margins(lInf)
+		c.Beside = f.Limits(lInf)
 		return c.needs(f.tail(), f.twoClasses(), f.fullBatch(), f.fixedStep(), checked(adam.Beta2 > math.Pow(adam.Beta1, 4), "β₂ > β₁⁴"), smallStep())
 	}
 	c := f.marginClaim("Zhang, Zou and Cao 2024, arXiv:2406.10650", lInf)
-	c.Beside = f.margins(l2, lInf)
+	c.Beside = f.Limits(l2, lInf)
 	falling := f.schedule("the step sizes fall to 0, and have an infinite sum", func(p float64) bool { return p > 0 && p <= 1 })
 	return c.needs(f.tail(), f.twoClasses(), f.fullBatch(), checked(adam.Beta1 <= adam.Beta2, "β₁ ≤ β₂")).
 		advise(falling, "With --schedule inverse-sqrt it applies.").

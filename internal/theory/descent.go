@@ -31,14 +31,6 @@ func (f *Facts) logarithmicClaim(source string) *Claim {
 	return c
 }
 
-// margins returns the largest margins in some norms, to be shown beside a run.
-func (f *Facts) margins(norms ...geometry.Norm) (list []func() Target) {
-	for _, norm := range norms {
-		list = append(list, func() Target { return f.Data.Margin(norm) })
-	}
-	return list
-}
-
 // plainDescent reports full-batch gradient descent, or its flow, on a linear classifier.
 func (f *Facts) plainDescent() bool {
 	return f.euclidean() && !f.regression() && f.descent() && f.BatchSize == 0
@@ -117,7 +109,7 @@ func polynomialTail(f *Facts) *Claim {
 	c := theorem(result.Ray, "Ji, Dudík, Schapire and Telgarsky 2020, arXiv:2006.11226",
 		"The weights grow without end, but not towards the largest margin: they turn to the unit vector of least Σ margin^(−"+
 			words.Number(traits.Power)+"), where the ridge path ends.")
-	c.Target, c.Beside = func() Target { return f.Data.Tail(traits.Power) }, f.margins(l2)
+	c.Target, c.Beside = func() Target { return f.Data.Tail(traits.Power) }, f.Limits(l2)
 	return c.needs(f.separable(), f.fixedStep(), f.within(f.descentBound()))
 }
 

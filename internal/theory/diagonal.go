@@ -49,7 +49,7 @@ func diagonalInterpolant(f *Facts) *Claim {
 		c = f.fitClaim(gunasekar2018+", by a change of variables",
 			"of least relative entropy from its start; from a small start that is the non-negative fit of least L1 norm", fit)
 	}
-	if c.Beside = f.fits(l1, l2); f.LargeStep() {
+	if c.Beside = f.Limits(l1, l2); f.LargeStep() {
 		c.Beside = append(c.Beside, c.Target)
 	}
 	return f.followsFlow(c.needs(f.insideDomain(fit)))
@@ -61,7 +61,7 @@ func diagonalMargin(f *Facts) *Claim {
 		return nil
 	}
 	c := f.marginClaim("Moroshko et al. 2020, arXiv:2007.06738", l1)
-	c.Beside = f.margins(l1, l2)
+	c.Beside = f.Limits(l1, l2)
 	c.Statement += " While they are small beside the start's α² they head for the L2 margin instead."
 	return f.followsFlow(c.needs(f.tail(), f.twoClasses(), f.endlessSteps()))
 }

@@ -21,7 +21,7 @@ func mirrorMargin(f *Facts) *Claim {
 	c := f.marginClaim(source, norm)
 	c.Statement = "The weights grow without end, and turn to the largest margin in the potential's horizon function: " + h.Description + "."
 	if norm != geometry.Norm(l2) {
-		c.Beside = f.margins(l2)
+		c.Beside = f.Limits(l2)
 	}
 	const requirements = "the potential is smooth, strictly convex and defined everywhere, with a coercive gradient"
 	return c.needs(f.tail(), f.twoClasses(), f.fullBatch(), f.endlessSteps(), f.steady(), plausibleIf(!h.Proved, true, requirements))

@@ -53,7 +53,7 @@ func homogeneousNetwork(f *Facts) *Claim {
 	if shape, isMatrix := f.weightShape(); isNetwork {
 		degree = mlp.Degree(f.Dims)
 	} else if isMatrix {
-		c.Beside = f.margins(geometry.Nuclear(shape))
+		c.Beside = f.Limits(geometry.Nuclear(shape))
 	} else {
 		degree = 0
 	}

@@ -54,7 +54,7 @@ func bregmanProjection(f *Facts) *Claim {
 	}
 	fit := Fit{Potential: f.Potential, Start: f.StartWeights}
 	c := f.fitClaim(gunasekar2018, "of least "+f.Potential.Name()+" divergence from its start (its Bregman projection)", fit)
-	c.Beside = f.fits(l2)
+	c.Beside = f.Limits(l2)
 	if power, ok := f.Potential.(geometry.Power); ok && f.fromZero() {
 		c.Norm = geometry.Lp(power.P).Name()
 	}
@@ -82,14 +82,6 @@ func (f *Facts) insideDomain(fit Fit) result.Assumption {
 func broken(violations []result.Violation) (list []result.Assumption) {
 	for _, v := range violations {
 		list = append(list, checked(false, "%s", v))
-	}
-	return list
-}
-
-// fits returns the least fits in some norms, to be shown beside a run.
-func (f *Facts) fits(norms ...geometry.Norm) (list []func() Target) {
-	for _, norm := range norms {
-		list = append(list, func() Target { return f.Data.Fit(Fit{Norm: norm}) })
 	}
 	return list
 }

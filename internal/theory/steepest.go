@@ -116,7 +116,7 @@ func spectralMargin(f *Facts) *Claim {
 	c := f.marginClaim(`Wu, Mansouri and Zhu, "From Spectral to Frobenius" (preprint)`, l2)
 	c.Statement = "The weights grow without end, and turn to the largest Frobenius (L2) margin, but only once the gradient is far below ε."
 	if isMatrix {
-		c.Beside = f.margins(geometry.Spectral(shape))
+		c.Beside = f.Limits(geometry.Spectral(shape))
 	}
 	return c.needs(checked(f.Loss.Traits().Task == loss.TwoClasses, "there are two classes"), f.tail(), f.fullBatch(), f.fixedStep(),
 		checked(s.Epsilon > 0, "ε > 0"), smallStep())

@@ -119,6 +119,23 @@ func (f *Facts) yardstick() func() Target {
 	}
 }
 
+// Limits returns the largest margins or least fits in some norms, to be shown beside a run. All but
+// L2 are left out where both the constraints and the weights are so many that they would take minutes.
+func (f *Facts) Limits(norms ...geometry.Norm) (list []func() Target) {
+	const most = 2000
+	large := f.rows()*float64(max(f.Dims.Outputs-1, 1)) > most && f.Dims.Columns*f.Dims.Outputs > most
+	for _, norm := range norms {
+		switch {
+		case large && norm != geometry.Norm(l2):
+		case f.regression():
+			list = append(list, func() Target { return f.Data.Fit(Fit{Norm: norm}) })
+		default:
+			list = append(list, func() Target { return f.Data.Margin(norm) })
+		}
+	}
+	return list
+}
+
 func (c *Claim) violations() int {
 	kept := slices.DeleteFunc(slices.Clone(c.Assumptions), func(a result.Assumption) bool { return a.Status != result.Violated })
 	return len(kept)
