@@ -36,7 +36,9 @@ PACKAGES = ("numpy", "scipy", "scikit-learn", "pandas", "highspy", "clarabel", "
 
 
 def output(*command: str) -> str:
-    return subprocess.run(command, capture_output=True, text=True).stdout.strip() or "unknown"
+    return (
+        subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parent).stdout.strip() or "unknown"
+    )
 
 
 def print_header(quick: bool) -> None:
