@@ -6,8 +6,10 @@ import (
 	"github.com/tacit/tacit/internal/report/page"
 )
 
-// commandLine returns the command that repeats this one.
-func (a *app) commandLine() string { return page.Command(append([]string{"tacit"}, a.args...)...) }
+// command returns the words of the command that repeats this one, and commandLine quotes them for a shell.
+func (a *app) command() []string { return append([]string{"tacit"}, a.args...) }
+
+func (a *app) commandLine() string { return page.Command(a.command()...) }
 
 // writePage writes a page unless --no-report is given, and returns its path or "". The caller
 // prints its result before it returns the error, so that a full disk does not lose the answer.

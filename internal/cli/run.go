@@ -13,6 +13,7 @@ import (
 	"github.com/tacit/tacit/dataset"
 	"github.com/tacit/tacit/internal/flags"
 	"github.com/tacit/tacit/internal/record"
+	"github.com/tacit/tacit/internal/report"
 	"github.com/tacit/tacit/result"
 )
 
@@ -80,7 +81,19 @@ func (a *app) run(ctx context.Context, f *flags.Run, out outFlags, args []string
 			a.warn("%s", r.Reason)
 		}
 	}
-	return cmp.Or(a.print(runObject(data, runs, readSeconds), func(s *sheet) { s.runs(data, runs) }), runExit(runs))
+	path, unwritten := a.writeReport(out, &report.Study{Data: data, Runs: runs, Command: a.command(), ReadSeconds: readSeconds})
+	return cmp.Or(a.print(runObject(data, runs, readSeconds, path), func(s *sheet) {
+		s.runs(data, runs)
+		s.report(path)
+	}), unwritten, runExit(runs))
+}
+
+// writeReport spares the work of a page that is not wanted.
+func (a *app) writeReport(out outFlags, study *report.Study) (string, error) {
+	if out.none {
+		return "", nil
+	}
+	return a.writePage(out, study.Page())
 }
 
 // trainAll runs the recipes in turn. After an error it returns the runs so far.
@@ -107,8 +120,8 @@ func (a *app) trainAll(ctx context.Context, data *dataset.Dataset, recipes []tac
 	return runs, nil
 }
 
-// runObject is what --json prints: one run, or a list of several.
-func runObject(data *dataset.Dataset, runs []*result.Run, readSeconds float64) any {
+// runObject is what --json prints: one run, or a list of several, with the report's path.
+func runObject(data *dataset.Dataset, runs []*result.Run, readSeconds float64, path string) any {
 	list := make([]record.Run, len(runs))
 	for k, r := range runs {
 		list[k] = record.NewRun(r, readSeconds)
@@ -117,12 +130,14 @@ func runObject(data *dataset.Dataset, runs []*result.Run, readSeconds float64) a
 		return struct {
 			record.Header
 			record.Run
-		}{record.NewHeader(data), list[0]}
+			Report string `json:"report,omitempty"`
+		}{record.NewHeader(data), list[0], path}
 	}
 	return struct {
 		record.Header
-		Runs []record.Run `json:"runs"`
-	}{record.NewHeader(data), list}
+		Runs   []record.Run `json:"runs"`
+		Report string       `json:"report,omitempty"`
+	}{record.NewHeader(data), list, path}
 }
 
 // runExit returns the exit code of some runs, or nil if all finished with a certified limit or none.

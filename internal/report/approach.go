@@ -1,0 +1,133 @@
+package report
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tacit/tacit/internal/report/figure"
+	"github.com/tacit/tacit/internal/report/page"
+	"github.com/tacit/tacit/internal/words"
+	"github.com/tacit/tacit/result"
+)
+
+func logAxis(label string) figure.Axis { return figure.Axis{Label: label, Scale: figure.Log} }
+
+func distanceOf(_ *result.Run, p *result.Checkpoint) float64 { return p.Distance }
+
+// approach shows how near training comes to its limit.
+func (s *Study) approach() page.Section {
+	section, name := page.Section{Title: "How near training comes"}, "its own limit"
+	if r := s.alone(); r != nil {
+		name = "the " + limitName(r)
+	}
+	distance := s.overTime("distance", "Distance to "+name, logAxis("distance"), distanceOf)
+	distance.Caption = "The distance between the two directions, each scaled to length 1."
+	if endsAtPoint(s.Runs[0]) {
+		distance.Caption = "The distance from the weights to that point, divided by the point’s length."
+	}
+	s.addLaws(&distance, "distance")
+	gap := s.overTime("margin-gap", "Margin gap", logAxis("1 − margin reached / best margin"),
+		func(_ *result.Run, p *result.Checkpoint) float64 { return p.MarginGap })
+	gap.Caption = "The gap is above 1 while some row is on the wrong side, and 0 at the best margin."
+	s.addLaws(&gap, "margin_gap")
+	section.Figures = []figure.Figure{distance, gap}
+
+	if slices.ContainsFunc(s.Runs, func(r *result.Run) bool { return r.Yardstick }) {
+		section.Text = append(section.Text, "Where there is no prediction, the limit of plain gradient descent serves as a yardstick. Training need not approach it.")
+	}
+	if slices.ContainsFunc(s.Runs, func(r *result.Run) bool { return !math.IsNaN(r.Log10Handover) }) {
+		section.Text = append(section.Text, "Left of the hand-over, every step was really taken. Right of it, tacit follows the flow that those steps approach, which reaches times that no machine could step to.")
+	}
+	if r := s.alone(); r != nil {
+		if f := r.Forecast; f != nil {
+			section.Text = append(section.Text, "Training is "+words.Forecast(f)+".")
+			k := map[string]int{"distance": 0, "margin_gap": 1}[f.Quantity]
+			section.Figures[k].Marks = append(section.Figures[k].Marks, figure.Mark{Label: words.Percent(f.Within), At: f.Within, Level: true})
+		}
+		section.Figures = append(section.Figures, s.otherDistances(r)...)
+	}
+	section.Tables = s.rates()
+	return section
+}
+
+// otherDistances measures one run against the limits beside its own.
+func (s *Study) otherDistances(r *result.Run) []figure.Figure {
+	if len(r.Others) == 0 {
+		return nil
+	}
+	f := s.timeFigure("other-limits", "Distance to each candidate limit", logAxis("distance"))
+	f.Caption = "Training can pass near one limit on its way to another."
+	f.Series = []figure.Series{curve(ownName(r), r, distanceOf)}
+	for k, other := range r.Others {
+		f.Series = append(f.Series, curve(other.Name, r, func(_ *result.Run, p *result.Checkpoint) float64 { return from(p, k).Distance }))
+		f.Caption += caveat(other)
+	}
+	return []figure.Figure{f}
+}
+
+// ownName tells a run's own limit from its others.
+func ownName(r *result.Run) string {
+	switch {
+	case r.Yardstick:
+		return "yardstick"
+	case r.Prediction.Kind == result.MaxMargin && r.Prediction.Norm != "":
+		return "predicted " + words.Norm(r.Prediction.Norm) + " limit"
+	}
+	return "predicted limit"
+}
+
+// rates tabulates the fitted laws beside the theory's.
+func (s *Study) rates() []page.Table {
+	r := s.alone()
+	if r == nil || len(r.Rates) == 0 {
+		return nil
+	}
+	table := page.Table{Caption: "Rates", Header: []string{"quantity", "measured", "theory", "fitted over t"}}
+	for _, rate := range r.Rates {
+		theory := "measured only"
+		if !math.IsNaN(rate.Theory) {
+			theory = lawText(rate.Variable, rate.Theory)
+		}
+		quantity := strings.NewReplacer("_", " ", "angle", "1 − cosine").Replace(rate.Quantity)
+		table.Rows = append(table.Rows, []string{quantity, strings.Replace(words.Law(rate.Variable, rate.Measured), "-", "−", 1), theory,
+			words.Power(rate.Log10From) + " to " + words.Power(rate.Log10To)})
+	}
+	return []page.Table{table}
+}
+
+// growth shows the loss and the size of the weights.
+func (s *Study) growth() page.Section {
+	loss := s.overTime("loss", "Training loss", figure.Axis{Label: "loss", Scale: figure.Exponent},
+		func(_ *result.Run, p *result.Checkpoint) float64 { return p.Log10Loss })
+	loss.Caption = "The loss, summed over the training rows."
+	s.addLaws(&loss, "loss")
+	norm := s.overTime("norm", "Size of the weights", logAxis("L2 norm"), func(_ *result.Run, p *result.Checkpoint) float64 { return p.Norm })
+	norm.Caption = "The L2 norm of all that trains."
+	s.addLaws(&norm, "norm")
+	if r := s.alone(); r != nil && endsAtPoint(r) && r.Limit != nil && r.Limit.Weights != nil {
+		size := length(r.Limit.Predictor)
+		norm.Series = append(norm.Series, figure.Series{Name: "the " + limitName(r) + "’s norm", Style: figure.Dashed, Color: figure.Ink,
+			X: []float64{min(0, r.Final.Log10T), r.Final.Log10T}, Y: []float64{size, size}})
+	}
+	return page.Section{Title: "Loss and weights", Figures: []figure.Figure{loss, norm}}
+}
+
+// finePrint shows the part of the weights that stays bounded while the rest grows.
+func (s *Study) finePrint() page.Section {
+	section := page.Section{Title: "What stays bounded"}
+	if r := s.alone(); r != nil && r.Residual != nil {
+		f := s.timeFigure("residual", "The residual w − ŵ·ln t", logAxis("length"))
+		f.Caption = "The weights w grow along the limit ŵ like ln t, and what is left over stays bounded. Its own limit is predicted only if the support rows span the data."
+		f.Series = []figure.Series{curve("residual", r, func(_ *result.Run, p *result.Checkpoint) float64 { return p.Residual }),
+			curve("its distance from the prediction", r, func(_ *result.Run, p *result.Checkpoint) float64 { return p.ResidualDistance })}
+		section.Figures = append(section.Figures, f)
+	}
+	if o := s.Runs[0].Overlap; o != nil && len(o.Separated) > 0 {
+		f := s.overTime("offset", "Distance to the ray’s offset", logAxis("distance"),
+			func(_ *result.Run, p *result.Checkpoint) float64 { return p.OffsetDistance })
+		f.Caption = "Only " + words.Count(len(o.Separated), "row") + " can be separated. The offset minimises the loss of the others, and the distance is taken within their span."
+		section.Figures = append(section.Figures, f)
+	}
+	return section
+}

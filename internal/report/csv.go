@@ -1,0 +1,130 @@
+package report
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/tacit/tacit/internal/words"
+	"github.com/tacit/tacit/result"
+)
+
+// mostListed is the most weights, singular values or layers that the trace has columns for.
+const mostListed = 200
+
+// column is a column of the trace.
+type column struct {
+	name  string
+	value measure
+}
+
+func field(name string, value func(*result.Checkpoint) float64) column {
+	return column{name, func(_ *result.Run, p *result.Checkpoint) float64 { return value(p) }}
+}
+
+// entries returns a column for each of the first n entries of a list.
+func entries(n int, name func(k int) string, list func(*result.Checkpoint) []float64) (columns []column) {
+	for k := range min(n, mostListed) {
+		columns = append(columns, field(name(k), func(p *result.Checkpoint) float64 {
+			if values := list(p); k < len(values) {
+				return values[k]
+			}
+			return math.NaN()
+		}))
+	}
+	return columns
+}
+
+// traceCSV has a row for each checkpoint of each run. A number that is not finite is an empty cell.
+func (s *Study) traceCSV() []byte {
+	columns := slices.Concat(commonColumns, s.particularColumns(), s.weightColumns())
+	table := [][]string{{"optimizer", "phase"}}
+	for _, c := range columns {
+		table[0] = append(table[0], words.Cell(c.name))
+	}
+	for _, r := range s.Runs {
+		for k := range r.Trace {
+			p := &r.Trace[k]
+			row := []string{words.Cell(r.Recipe.Optimizer), phase(p)}
+			for _, c := range columns {
+				cell := ""
+				if v := c.value(r, p); math.Abs(v) < math.Inf(1) {
+					cell = strconv.FormatFloat(v, 'g', -1, 64)
+				}
+				row = append(row, cell)
+			}
+			table = append(table, row)
+		}
+	}
+	var text bytes.Buffer
+	_ = csv.NewWriter(&text).WriteAll(table) // a bytes.Buffer takes everything
+	return text.Bytes()
+}
+
+func phase(p *result.Checkpoint) string {
+	switch {
+	case math.IsInf(p.Log10T, -1):
+		return "start"
+	case p.Flow:
+		return "flow"
+	}
+	return "steps"
+}
+
+var commonColumns = []column{
+	field("log10_t", func(p *result.Checkpoint) float64 { return p.Log10T }),
+	field("log10_loss", func(p *result.Checkpoint) float64 { return p.Log10Loss }),
+	field("norm", func(p *result.Checkpoint) float64 { return p.Norm }),
+	field("margin", func(p *result.Checkpoint) float64 { return p.Margin }),
+	field("error", func(p *result.Checkpoint) float64 { return p.Error }),
+	{"distance", distanceOf},
+	field("margin_gap", func(p *result.Checkpoint) float64 { return p.MarginGap }),
+	field("offset_distance", func(p *result.Checkpoint) float64 { return p.OffsetDistance }),
+	field("residual", func(p *result.Checkpoint) float64 { return p.Residual }),
+	field("residual_distance", func(p *result.Checkpoint) float64 { return p.ResidualDistance }),
+	field("log10_validation_loss", func(p *result.Checkpoint) float64 { return p.Log10ValidationLoss }),
+	field("validation_error", func(p *result.Checkpoint) float64 { return p.ValidationError }),
+}
+
+// particularColumns are for further limits, singular values and layers.
+func (s *Study) particularColumns() (columns []column) {
+	for _, limit := range s.otherLimits() {
+		near := func(r *result.Run, p *result.Checkpoint) result.Closeness { return from(p, otherIndex(r, limit.Name)) }
+		columns = append(columns,
+			column{"distance_" + slug(limit.Name), func(r *result.Run, p *result.Checkpoint) float64 { return near(r, p).Distance }},
+			column{"margin_gap_" + slug(limit.Name), func(r *result.Run, p *result.Checkpoint) float64 { return near(r, p).MarginGap }})
+	}
+	numbered := func(prefix string, list func(*result.Checkpoint) []float64) []column {
+		n := 0
+		for _, r := range s.Runs {
+			n = max(n, len(list(&r.Final)))
+		}
+		return entries(n, func(k int) string { return fmt.Sprint(prefix, k+1) }, list)
+	}
+	return slices.Concat(columns,
+		numbered("singular_value_", func(p *result.Checkpoint) []float64 { return p.SingularValues }),
+		numbered("layer_norm_", func(p *result.Checkpoint) []float64 { return p.LayerNorms }))
+}
+
+// weightColumns are for the weights of a linear rule, if they are few.
+func (s *Study) weightColumns() []column {
+	r := s.Runs[0]
+	if r.Network != nil || len(r.Final.Weights) > mostListed {
+		return nil
+	}
+	_, width := s.Data.X.Dims()
+	class := func(c int) string {
+		if s.Data.Outputs() == 1 {
+			return ""
+		}
+		return ":" + s.Data.Classes[c]
+	}
+	return slices.Concat(
+		entries(len(r.Final.Weights), func(k int) string { return "w" + class(k/width) + ":" + s.Data.ColumnName(k%width) },
+			func(p *result.Checkpoint) []float64 { return p.Weights }),
+		entries(len(r.Final.Intercept), func(c int) string { return "intercept" + class(c) },
+			func(p *result.Checkpoint) []float64 { return p.Intercept }))
+}

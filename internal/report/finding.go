@@ -1,0 +1,186 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/tacit/tacit/internal/report/page"
+	"github.com/tacit/tacit/internal/words"
+	"github.com/tacit/tacit/result"
+)
+
+// arrived is the distance or margin gap at which a run counts as having reached its limit.
+const arrived = 0.01
+
+var optimizerNames = map[string]string{
+	"gd": "gradient descent", "flow": "gradient flow", "sgd": "stochastic gradient descent", "nesterov": "Nesterov momentum",
+	"normalized": "normalised gradient descent", "accelerated": "accelerated descent", "adagrad": "AdaGrad", "adam": "Adam",
+	"sign": "sign descent", "coordinate": "coordinate descent", "steepest": "steepest descent", "spectral": "spectral descent",
+}
+
+// actor names what was trained, and how.
+func actor(r *result.Run) string {
+	name := cmp.Or(optimizerNames[r.Recipe.Optimizer], r.Recipe.Optimizer)
+	if r.Recipe.Potential != "l2" {
+		name = strings.Replace(name, "gradient", "mirror", 1)
+	}
+	switch {
+	case r.Network != nil:
+		name += " on the network"
+	case r.Recipe.Model != "linear":
+		name += " on the " + r.Recipe.Model + " model"
+	}
+	return name
+}
+
+// finding is the one sentence that opens the report. It calls a prediction borne out only if the
+// run came within 1% of a certified limit.
+func (s *Study) finding() string {
+	r := s.alone()
+	switch {
+	case r == nil:
+		return s.jointFinding()
+	case r.Outcome == result.Diverged:
+		return capital(actor(r)) + " diverges with a step of " + words.Number(r.Recipe.StepSize) + "."
+	case r.Prediction.Kind == result.NoPrediction && r.Recipe.WeightDecay > 0:
+		return fmt.Sprintf("With weight decay, %s follows an explicit penalty; %s %s.", actor(r), moment(r), state(r))
+	case r.Prediction.Kind == result.NoPrediction:
+		return fmt.Sprintf("No known result says where %s ends here; %s %s.", actor(r), moment(r), state(r))
+	}
+	verb := "turn to"
+	if endsAtPoint(r) {
+		verb = "end at"
+	}
+	claim := fmt.Sprintf("%s is predicted to %s %s", capital(actor(r)), verb, destination(r))
+	miss, said := r.Final.Distance, "it is %s"+words.Digits(r.Final.Distance, 2)+" away"
+	if tied(r) {
+		miss, said = r.Final.MarginGap, "its margin gap is %s"+words.Digits(r.Final.MarginGap, 2)
+	}
+	switch {
+	case math.IsNaN(miss):
+		return fmt.Sprintf("%s; %s %s.", claim, moment(r), state(r))
+	case r.Limit.Status != result.Optimal:
+		return fmt.Sprintf("%s, of which there is only an uncertified estimate; %s "+said+".", claim, moment(r), "")
+	case miss > arrived:
+		return fmt.Sprintf("%s, but %s "+said+".", claim, moment(r), "still ")
+	}
+	return fmt.Sprintf("%s, and %s "+said+".", claim, moment(r), "only ")
+}
+
+// moment says when the run ended.
+func moment(r *result.Run) string {
+	when := "after " + words.Count(r.Recipe.Steps, "step")
+	if r.Final.Flow {
+		when = "at t\u00a0=\u00a0" + words.Power(r.Final.Log10T)
+	}
+	if r.Outcome == result.Interrupted {
+		return "when interrupted " + when
+	}
+	return when
+}
+
+// state describes the end of a run without reference to a limit.
+func state(r *result.Run) string {
+	switch e := r.Final.Error; {
+	case e == 0:
+		return "it gets every training row right"
+	case e > 0:
+		return "it gets " + words.Percent(e) + " of the training rows wrong"
+	}
+	return "its loss is " + words.Power(r.Final.Log10Loss)
+}
+
+// destination names the predicted end.
+func destination(r *result.Run) string {
+	p := r.Prediction
+	norm := words.Norm(p.Norm)
+	switch {
+	case p.Kind == result.MaxMargin && r.Network != nil && r.Network.TrainedLayer == 0:
+		return "a KKT point of its margin problem"
+	case p.Kind == result.MaxMargin && r.Network != nil:
+		return "the trained layer’s largest margin"
+	case p.Kind == result.MaxMargin && (p.Norm == "" || p.Norm == "gauge" || p.Norm == "weighted"):
+		return "the largest margin in its own geometry"
+	case p.Kind == result.MaxMargin:
+		return "the largest " + norm + " margin"
+	case p.Kind == result.Ray && r.Overlap != nil:
+		return "a ray that separates only " + words.Count(len(r.Overlap.Separated), "row")
+	case p.Kind == result.Ray:
+		return "a direction that depends on the loss"
+	case p.Kind == result.Minimizer:
+		return "a finite point of least loss"
+	case strings.Contains(p.Statement, "least "+norm+" norm"): // not so from every start
+		return "the exact fit of least " + norm + " norm"
+	}
+	return "one particular exact fit"
+}
+
+// endsAtPoint reports whether the run's limit is a finite point, not a direction.
+func endsAtPoint(r *result.Run) bool {
+	return math.IsNaN(r.Final.Error) || r.Prediction.Kind == result.Minimizer || r.Overlap != nil && len(r.Overlap.Separated) == 0
+}
+
+// tied reports whether several directions share the best margin, so that distance says little.
+func tied(r *result.Run) bool {
+	return r.Limit != nil && r.Limit.Unique == result.Tied && !math.IsNaN(r.Final.MarginGap)
+}
+
+// limitName is what a legend calls the run's own limit.
+func limitName(r *result.Run) string {
+	switch {
+	case r.Yardstick:
+		return "yardstick"
+	case r.Limit != nil && r.Limit.Status != result.Optimal:
+		return "uncertified limit"
+	}
+	return "limit"
+}
+
+func (s *Study) lead() string {
+	r := s.alone()
+	if r == nil {
+		var parts []string
+		for _, r := range s.Runs {
+			parts = append(parts, r.Recipe.Optimizer+" ("+way(r)+")")
+		}
+		return "The same data and start, trained by " + and(parts) + "."
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s The recipe is %s: %s. %s", r.Prediction.Statement, words.Recipe(r.Recipe), way(r), r.Reason))
+}
+
+// way says how far a run went.
+func way(r *result.Run) string {
+	steps, flow := words.Count(r.Recipe.Steps, "real step"), "the flow to t\u00a0=\u00a0"+words.Power(r.Final.Log10T)
+	switch {
+	case !r.Final.Flow:
+		return steps
+	case r.Recipe.Steps == 0:
+		return flow
+	}
+	return steps + ", then " + flow
+}
+
+func (s *Study) facts() (facts []page.Fact) {
+	r := s.alone()
+	if r == nil {
+		return nil
+	}
+	add := func(v float64, value, label string) {
+		if !math.IsNaN(v) && len(facts) < 4 {
+			facts = append(facts, page.Fact{Value: value, Label: label})
+		}
+	}
+	if l := r.Limit; l != nil && l.Status == result.Optimal && !r.Yardstick && !math.IsNaN(r.Final.MarginGap) {
+		add(l.Margin, words.Number(l.Margin), "largest margin, certified; "+words.Count(len(l.Support), "support row"))
+	}
+	add(r.Final.Distance, words.Digits(r.Final.Distance, 3), "distance to the "+limitName(r)+" at the end")
+	if f := r.Forecast; f != nil && !math.IsInf(f.Log10T, 0) {
+		add(f.Log10T, words.Power(f.Log10T), "steps to stay within "+words.Percent(f.Within)+map[bool]string{true: ", simulated", false: ", extrapolated"}[f.Simulated])
+	}
+	add(r.Final.ValidationError, words.Percent(r.Final.ValidationError), "of the held-out rows wrong")
+	add(r.Final.Error, words.Percent(r.Final.Error), "of the training rows wrong")
+	add(r.Final.Log10Loss, words.Power(r.Final.Log10Loss), "loss at the end")
+	return facts
+}
