@@ -38,7 +38,8 @@ func (t *task) precisely(ctx context.Context, seed []constraint) (problem.Candid
 	c.WeightsLow = rule.weights.low
 	if end == conflict {
 		c.Witness = s.witnessIn(s.conflict)
-	} else if end == solved {
+	}
+	if end == solved {
 		c.Unique = s.uniqueness(s.active, rule)
 	}
 	return c, end

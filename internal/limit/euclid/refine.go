@@ -15,10 +15,10 @@ const mostRefinements = 30
 // corrections from the factor. It reports whether both now hold well enough for a certificate.
 func (s *activeSet) refine() bool {
 	const usable = 1e-5 // the gap grows with the square of the drift
-	previous, drift := math.Inf(1), math.Inf(1)
+	previous := math.Inf(1)
 	for range mostRefinements {
 		residual := s.stationarity()
-		drift = s.weigh(residual) / length(s.point.high)
+		drift := s.weigh(residual) / length(s.point.high)
 		if drift <= s.tolerance || !(drift < previous/2) {
 			residual = nil // the multipliers are as good as they get
 		}
