@@ -41,8 +41,11 @@ func (t *task) newPricer() *pricer {
 	return p
 }
 
+// shortlistSize follows Clarkson (1995): the solution on a sample of √(rows·weights) rows violates
+// about as many others, so a list of that size needs only a few passes.
 func (p *pricer) shortlistSize(batch int) int {
-	return min(p.rows, max(6*batch, min(p.rows/16, 1<<12)))
+	balanced := int(math.Sqrt(float64(p.rows) * float64(p.Outputs*p.cols)))
+	return min(p.rows, max(6*batch, min(p.rows/16, balanced)))
 }
 
 // entering returns about batch constraints, the most violated first, or none if all rows are satisfied.
