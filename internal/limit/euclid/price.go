@@ -17,6 +17,9 @@ type pricer struct {
 	*task
 	shortlist []int
 	prices    []priced // scratch for the shortlist
+	// uses counts the pricings of this shortlist. After a few, packed holds the rows of a long one.
+	uses   int
+	packed kernel.Matrix
 	// floor[i] bounds the margins of row i from below under the rule last, and lengths[i] is its length.
 	floor, lengths []float64
 	last           *rule
@@ -65,13 +68,14 @@ func (p *pricer) satisfied() float64 { return 1 - 4*p.tolerance }
 func (p *pricer) worstListed(r *rule, batch int) (list []constraint) {
 	p.prices = slices.Grow(p.prices[:0], len(p.shortlist))[:len(p.shortlist)]
 	all := p.prices
+	dot := p.shortlistDot()
 	tasks := (p.X.Tasks()*len(all) + p.rows - 1) / p.rows
 	p.pool.Each(tasks, func(task int) {
 		scores := make([]float64, p.Outputs)
 		for k := task * len(all) / tasks; k < (task+1)*len(all)/tasks; k++ {
 			row := p.shortlist[k]
 			for output := range scores {
-				scores[output] = p.X.Dot(row, p.run(r.weights.high, output)) + r.intercept.high[output]
+				scores[output] = dot(k, p.run(r.weights.high, output)) + r.intercept.high[output]
 			}
 			all[k] = p.worst(r, row, scores, p.length(row))
 		}
@@ -91,6 +95,22 @@ func (p *pricer) worstListed(r *rule, batch int) (list []constraint) {
 		}
 	}
 	return list
+}
+
+// shortlistDot returns the product of the k-th listed row with some weights. Rows scattered over a
+// large matrix cost several times as much to read as neighbours, so a list that stays in use is copied.
+func (p *pricer) shortlistDot() func(k int, w []float64) float64 {
+	const packAfter, fewOf = 4, 24
+	if p.uses++; p.uses < packAfter || p.sparse || fewOf*len(p.shortlist) > p.rows {
+		return func(k int, w []float64) float64 { return p.X.Dot(p.shortlist[k], w) }
+	}
+	if p.uses == packAfter {
+		p.packed = resized(p.packed, len(p.shortlist), p.cols)
+		for k, row := range p.shortlist {
+			p.X.Row(p.packed.Row(k), row)
+		}
+	}
+	return func(k int, w []float64) float64 { return kernel.Dot(p.packed.Row(k), w) }
 }
 
 // length returns a row's length, which the first pass has stored.
@@ -190,7 +210,7 @@ func quantile(size, count int, value func(int) float64) float64 {
 // relist makes the shortlist about count rows of least floor.
 func (p *pricer) relist(count int) {
 	cut := quantile(p.rows, count, func(i int) float64 { return p.floor[i] })
-	p.shortlist = p.shortlist[:0]
+	p.shortlist, p.uses = p.shortlist[:0], 0
 	for i, floor := range p.floor {
 		if floor < cut || (floor == cut && len(p.shortlist) < 2*count) {
 			p.shortlist = append(p.shortlist, i)
