@@ -25,7 +25,7 @@ const maxLog10Until = 1e12
 // newRunner checks the options against the data, and fills in the parts of the recipe.
 func newRunner(ctx context.Context, data *dataset.Dataset, o RunOptions) (*runner, error) {
 	intercept, err := o.Intercept.or(NoIntercept)
-	if err = cmp.Or(err, o.check(), checkData(data)); err != nil {
+	if err = cmp.Or(err, o.Validate(), checkData(data)); err != nil {
 		return nil, err
 	}
 	if data.Counts != nil {
@@ -50,8 +50,8 @@ func newRunner(ctx context.Context, data *dataset.Dataset, o RunOptions) (*runne
 	return r, nil
 }
 
-// check reports the first option that is invalid whatever the data.
-func (o *RunOptions) check() error {
+// Validate reports the first option that is invalid whatever the data. [Run] calls it too.
+func (o *RunOptions) Validate() error {
 	size := func(v float64) bool { return v >= 0 && v <= math.MaxFloat64 }
 	_, isFlow := o.Optimizer.(optim.Flow)
 	until := *cmp.Or(o.Log10Until, new(maxLog10Until))

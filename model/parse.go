@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tacit/tacit/internal/option"
 )
 
 // Settings tunes the model that Parse returns. A zero field is unset.
@@ -74,7 +76,8 @@ func Parse(name string, s Settings) (Model, error) {
 		{"train-layer", "mlp", s.TrainLayer != 0},
 	} {
 		if setting.set && setting.model != name {
-			return nil, fmt.Errorf("the %s model does not use --%s; leave it out, or use --model %s", name, setting.flag, setting.model)
+			return nil, &option.UnusedError{Flag: setting.flag,
+				Message: fmt.Sprintf("the %s model does not use --%s; leave it out, or use --model %s", name, setting.flag, setting.model)}
 		}
 	}
 	return named[index].build(s)

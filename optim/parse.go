@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/option"
 	"github.com/tacit/tacit/model"
 )
 
@@ -81,8 +82,8 @@ func ParseAll(names []string, s Settings) ([]Optimizer, error) {
 		unused = slices.DeleteFunc(unused, named[index].uses)
 	}
 	if len(unused) > 0 {
-		return nil, fmt.Errorf("--%s has no effect on %s; leave it out, or use --optimizer %s",
-			unused[0], strings.Join(names, " or "), strings.Join(users(unused[0]), " or "))
+		return nil, &option.UnusedError{Flag: unused[0], Message: fmt.Sprintf("--%s has no effect on %s; leave it out, or use --optimizer %s",
+			unused[0], strings.Join(names, " or "), strings.Join(users(unused[0]), " or "))}
 	}
 	return optimizers, nil
 }

@@ -144,6 +144,14 @@ func (f *Run) implyReading(o tacit.RunOptions) {
 	}
 }
 
+// StartFile returns the path that --init names, or "" if it names none.
+func (f *Run) StartFile() string {
+	if !f.start.isFile() {
+		return ""
+	}
+	return f.start.init
+}
+
 // Load reads the start and the validation rows, if there are files for them, into every recipe.
 func (f *Run) Load(ctx context.Context, data *dataset.Dataset, recipes []tacit.RunOptions) (err error) {
 	var start []float64
