@@ -24,6 +24,7 @@ var commands = []func(*app) *cobra.Command{
 	predictCommand,
 	auditCommand,
 	separationCommand,
+	sweepCommand,
 	horizonCommand,
 }
 

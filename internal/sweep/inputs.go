@@ -1,0 +1,185 @@
+package sweep
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/tacit/tacit"
+	"github.com/tacit/tacit/dataset"
+)
+
+// source is a data file as some flags read it, with the limits solved on it.
+type source struct {
+	flags    *recipeFlags
+	variants []*variant
+	byName   map[string]*variant
+
+	// mu guards what follows, and the same parts of the variants.
+	mu       sync.Mutex
+	data     *dataset.Dataset
+	checksum string
+	cache    *tacit.Cache
+	// waiting counts the runs that still need the data.
+	waiting int
+}
+
+// variant is a source with a start and held-out rows.
+type variant struct {
+	source *source
+	flags  *recipeFlags
+	runs   []*run
+	// divided is set if rows are held out of the source. Its limits are then the variant's own.
+	divided bool
+	// digest stands for what the files held when they were first read, and stamps say how they looked.
+	digest string
+	stamps map[string]os.FileInfo
+
+	// loaded has the Start, Validation and Cache of the runs, or is nil.
+	loaded  *tacit.RunOptions
+	waiting int
+}
+
+// attach gives a run the source and the variant that its flags describe.
+func (s *Sweep) attach(r *run, f *recipeFlags, sources map[string]*source) {
+	name := fmt.Sprintf("%q %#v %t", f.data, f.Options, f.MaybeEntries)
+	src := sources[name]
+	if src == nil {
+		src = &source{flags: f, byName: map[string]*variant{}}
+		sources[name], s.sources = src, append(s.sources, src)
+	}
+	divided := r.recipe.Holdout > 0
+	name = fmt.Sprintf("%q %q %q %s", f.StartFile(), f.ValidationFile, f.ValidationLabels, f.Intercept)
+	if divided {
+		name += fmt.Sprint(" ", r.recipe.Holdout, f.seed)
+	}
+	if r.variant = src.byName[name]; r.variant == nil {
+		r.variant = &variant{source: src, flags: f, divided: divided}
+		src.byName[name], src.variants = r.variant, append(src.variants, r.variant)
+	}
+	r.variant.runs = append(r.variant.runs, r)
+}
+
+// open reads the files, unless they are in memory. They must hold what they held the first time.
+func (v *variant) open(ctx context.Context, threads int) (err error) {
+	src := v.source
+	src.mu.Lock()
+	defer src.mu.Unlock()
+	if v.loaded != nil {
+		return nil
+	}
+	if v.stamps == nil {
+		if v.stamps, err = stamp(v.flags.data, v.flags.Labels, v.flags.StartFile(), v.flags.ValidationFile, v.flags.ValidationLabels); err != nil {
+			return err
+		}
+	}
+	if src.data == nil {
+		if src.data, err = src.flags.Open(ctx, src.flags.data, nil, threads); err != nil {
+			return err
+		}
+		src.checksum, src.cache = src.data.Checksum(), &tacit.Cache{}
+	}
+	loaded := []tacit.RunOptions{{Cache: src.cache}}
+	if v.divided {
+		loaded[0].Cache = &tacit.Cache{}
+	}
+	if err := v.flags.Load(ctx, src.data, loaded); err != nil {
+		return err
+	}
+	v.loaded = &loaded[0]
+	digest := v.hash()
+	if v.digest == "" {
+		v.digest = digest
+	} else if digest != v.digest {
+		v.close()
+		return changedError("a file of " + v.flags.data + "'s runs")
+	}
+	return nil
+}
+
+func (v *variant) hash() string {
+	hash := sha256.New()
+	fmt.Fprintln(hash, v.source.checksum, v.loaded.Start)
+	if held := v.loaded.Validation; held != nil {
+		fmt.Fprintln(hash, held.Checksum())
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// complete adds to a recipe what an open variant has read.
+func (v *variant) complete(o tacit.RunOptions) tacit.RunOptions {
+	o.Start, o.Validation, o.Cache = v.loaded.Start, v.loaded.Validation, v.loaded.Cache
+	return o
+}
+
+func (v *variant) notices() []string {
+	if v.loaded == nil {
+		return nil
+	}
+	if held := v.loaded.Validation; held != nil {
+		return slices.Concat(v.source.data.Notices, held.Notices)
+	}
+	return v.source.data.Notices
+}
+
+// stamp notes the size and time of those files that are named.
+func stamp(paths ...string) (map[string]os.FileInfo, error) {
+	stamps := map[string]os.FileInfo{}
+	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return path == "" }) {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, fmt.Errorf("%w; a path in a plan starts at the plan's folder", err)
+		}
+		if !info.Mode().IsRegular() {
+			return nil, fmt.Errorf("%s is not a plain file; a sweep needs one that it can read again", path)
+		}
+		stamps[path] = info
+	}
+	return stamps, nil
+}
+
+// unchanged reports a file that has been written to since it was read. Data that is mapped into
+// memory changes with its file, and a result from it would then be stored under the wrong name.
+func (v *variant) unchanged() error {
+	for path, then := range v.stamps {
+		if now, err := os.Stat(path); err != nil || now.Size() != then.Size() || !now.ModTime().Equal(then.ModTime()) {
+			return changedError(path)
+		}
+	}
+	return nil
+}
+
+func changedError(what string) error { return fmt.Errorf("%s changed during the sweep", what) }
+
+// release ends one run's need of the variant, and frees what no other run is waiting for.
+func (v *variant) release() {
+	src := v.source
+	src.mu.Lock()
+	defer src.mu.Unlock()
+	if v.waiting--; v.waiting == 0 {
+		v.close()
+	}
+	if src.waiting--; src.waiting == 0 {
+		src.close()
+	}
+}
+
+func (v *variant) close() {
+	if v.loaded != nil && v.loaded.Validation != nil {
+		_ = v.loaded.Validation.Close() // it was only read
+	}
+	v.loaded = nil
+}
+
+func (src *source) close() {
+	for _, v := range src.variants {
+		v.close()
+	}
+	if src.data != nil {
+		_ = src.data.Close() // it was only read
+	}
+	src.data, src.cache = nil, nil
+}

@@ -1,0 +1,121 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tacit/tacit/internal/flags"
+)
+
+// commandKeys are the flags that belong to the whole command. Only seed may also be in the grid.
+var commandKeys = []string{"seed", "threads", "out", "no-report", "json"}
+
+// pathKeys take a path. So does init, unless it is one of its keywords.
+var pathKeys = []string{"data", "labels", "validation", "validation-labels", "out"}
+
+// recipeFlags is the command line of one run.
+type recipeFlags struct {
+	flags.Run
+	data string
+	seed uint64
+	set  *pflag.FlagSet
+}
+
+// newFlags binds every key that a plan may have.
+func newFlags() *recipeFlags {
+	f := &recipeFlags{set: pflag.NewFlagSet("", pflag.ContinueOnError)}
+	f.Bind(f.set)
+	f.set.StringVar(&f.data, "data", "", "")
+	f.set.Uint64Var(&f.seed, "seed", 0, "")
+	f.set.Uint("threads", 0, "")
+	f.set.String("out", "", "")
+	f.set.Bool("no-report", false, "")
+	f.set.Bool("json", false, "")
+	return f
+}
+
+// check reports what is wrong with an entry by itself, or beside the earlier ones.
+func (e *entry) check(earlier []entry) error {
+	known := newFlags().set
+	flag := known.Lookup(e.key)
+	switch at := slices.IndexFunc(earlier, func(o entry) bool { return o.key == e.key }); {
+	case flag == nil:
+		return fmt.Errorf("unknown key; did you mean %q? The keys are data and the flags of tacit run", nearest(e.key, known))
+	case at >= 0:
+		return fmt.Errorf("the key is on line %d too; keep one of the two", earlier[at].line)
+	case e.inGrid && e.key != "seed" && slices.Contains(commandKeys, e.key):
+		return errors.New("this changes no result, so it cannot be in the grid; move it above [grid]")
+	case len(e.values) == 0:
+		return errors.New("the list is empty, so there would be no runs; give it a value")
+	case len(e.values) > MaxRuns:
+		return errTooLarge
+	}
+	seen := map[string]bool{}
+	for _, v := range e.values {
+		if seen[v.text] {
+			return fmt.Errorf("%q is listed twice; keep one", v.text)
+		}
+		seen[v.text] = true
+		if err := v.check(flag); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v value) check(flag *pflag.Flag) error {
+	kind := flag.Value.Type()
+	several := flag.Name != "optimizer" && (kind == "names" || strings.HasSuffix(kind, "Slice"))
+	switch {
+	case !several && v.list || flag.Name == "optimizer" && strings.Contains(v.text, ","):
+		return errors.New("a run takes one value here; to compare several, list them one by one under [grid]")
+	case flag.Name == "data" && (v.text == "" || v.text == "-"):
+		return errors.New("give the path of a file")
+	case v.text == "":
+		return nil
+	}
+	if err := flag.Value.Set(v.text); err != nil {
+		cure := map[string]string{
+			"bool": "give true or false", "int": "give a whole number", "int64": "give a whole number",
+			"uint": "give a whole number from 0", "uint64": "give a whole number from 0", "float64": "give a number",
+			"intSlice": "give whole numbers", "float64Slice": "give numbers",
+		}[kind]
+		if cure != "" { // pflag's own errors name a Go function
+			err = errors.New(cure)
+		}
+		return fmt.Errorf("%q is not valid; %w", v.text, err)
+	}
+	return nil
+}
+
+// nearest returns the flag whose name takes the fewest edits to reach.
+func nearest(key string, known *pflag.FlagSet) (name string) {
+	const longest = 64
+	key = strings.ToLower(strings.TrimLeft(key[:min(len(key), longest)], "-"))
+	least := 2 * longest
+	known.VisitAll(func(flag *pflag.Flag) {
+		if d := edits(key, flag.Name); d < least {
+			least, name = d, flag.Name
+		}
+	})
+	return name
+}
+
+// edits counts the insertions and deletions that turn a into b, so that a part of a name stays near it.
+func edits(a, b string) int {
+	common := make([]int, len(b)+1) // the longest common subsequence of a so far and each prefix of b
+	for i := range len(a) {
+		diagonal := 0
+		for j := range len(b) {
+			if a[i] == b[j] {
+				diagonal++
+			}
+			diagonal, common[j+1] = common[j+1], max(diagonal, common[j], common[j+1])
+		}
+	}
+	return len(a) + len(b) - 2*common[len(b)]
+}

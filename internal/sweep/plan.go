@@ -1,0 +1,140 @@
+// Package sweep runs a grid of training recipes into a folder. Each finished run is a file named
+// by a hash of all that decides its result, so any number of processes can fill one folder, at once
+// or after a crash, with no lock and no stale result. See docs/sweeps.md.
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tacit/tacit/internal/words"
+)
+
+// The limits on a plan.
+const (
+	MaxRuns      = 100_000
+	MaxPlanBytes = 4 << 20
+)
+
+var errTooLarge = fmt.Errorf("the grid has more than %s runs, which is the limit; split it into several plans", words.Whole(MaxRuns))
+
+// Plan is a plan file whose keys and values are each valid by themselves.
+type Plan struct {
+	Path string
+	// Command holds the values of the top-level keys that stand for flags of the command itself,
+	// such as threads. The caller applies them.
+	Command map[string]string
+
+	fixed, grid []entry
+	size        int
+}
+
+// ReadPlan reads a plan file.
+func ReadPlan(path string) (*Plan, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the plan: %w", err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, MaxPlanBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the plan: %w", err)
+	}
+	if len(text) > MaxPlanBytes {
+		return nil, fmt.Errorf("%s: a plan may have at most %s bytes; is this the data?", path, words.Whole(MaxPlanBytes))
+	}
+	entries, err := parse(path, text)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{Path: path, Command: map[string]string{}, size: 1}
+	for _, e := range entries {
+		switch {
+		case e.inGrid && len(e.values) > MaxRuns/p.size:
+			return nil, p.errorAt(e, errTooLarge)
+		case e.inGrid:
+			p.grid, p.size = append(p.grid, e), p.size*len(e.values)
+		case !slices.Contains(commandKeys, e.key):
+			p.fixed = append(p.fixed, e)
+		case e.values[0].text != "":
+			p.Command[e.key] = p.resolve(setting{e.key, e.values[0].text})
+		}
+	}
+	if !slices.ContainsFunc(entries, func(e entry) bool { return e.key == "data" }) {
+		return nil, errors.New(path + `: the plan names no data; add a line such as data = "train.csv"`)
+	}
+	return p, nil
+}
+
+func (p *Plan) errorAt(e entry, err error) error {
+	return fmt.Errorf("%s:%d: %s: %w", p.Path, e.line, e.key, err)
+}
+
+// Keys returns the keys of the grid, in the plan's order.
+func (p *Plan) Keys() []string {
+	keys := make([]string, len(p.grid))
+	for j, e := range p.grid {
+		keys[j] = e.key
+	}
+	return keys
+}
+
+// HasSeeds reports whether the grid sets the seed.
+func (p *Plan) HasSeeds() bool { return slices.Contains(p.Keys(), "seed") }
+
+// choices returns, for each key of the grid, which of its values run k has. The last key moves fastest.
+func (p *Plan) choices(k int) []int {
+	choices := make([]int, len(p.grid))
+	for j, e := range slices.Backward(p.grid) {
+		choices[j], k = k%len(e.values), k/len(e.values)
+	}
+	return choices
+}
+
+// cells returns the values of run k, one for each key of the grid.
+func (p *Plan) cells(k int) []string {
+	cells := make([]string, len(p.grid))
+	for j, choice := range p.choices(k) {
+		cells[j] = p.grid[j].values[choice].text
+	}
+	return cells
+}
+
+// setting is a flag with its value as the plan has it.
+type setting struct{ key, text string }
+
+// settings returns the flags that run k sets.
+func (p *Plan) settings(k int) []setting {
+	var list []setting
+	for _, e := range p.fixed {
+		list = append(list, setting{e.key, e.values[0].text})
+	}
+	for j, text := range p.cells(k) {
+		list = append(list, setting{p.grid[j].key, text})
+	}
+	return slices.DeleteFunc(list, func(s setting) bool { return s.text == "" })
+}
+
+// resolve returns a setting's value, with a relative path made to start at the plan's folder.
+func (p *Plan) resolve(s setting) string {
+	keyword := strings.EqualFold(s.text, "zero") || strings.EqualFold(s.text, "random")
+	if slices.Contains(pathKeys, s.key) || s.key == "init" && !keyword {
+		dir, _ := filepath.Split(p.Path)
+		return within(dir, s.text)
+	}
+	return s.text
+}
+
+// within joins a relative path to a folder that is empty or ends in a separator. Unlike
+// filepath.Join it keeps "..", which after a symbolic link is not the folder named before it.
+func within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return dir + path
+}

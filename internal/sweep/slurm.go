@@ -1,0 +1,102 @@
+package sweep
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/tacit/tacit/internal/report/page"
+)
+
+// DefaultShards is the size of a job array, unless the grid is smaller.
+const DefaultShards = 16
+
+// Slurm says how to run a sweep as a job array.
+type Slurm struct {
+	// Program is the path of tacit, which the nodes must share, as they must the plan, its files and Dir.
+	Program, Dir string
+	// Shards is 0 for the default.
+	Shards int
+	// Sbatch holds further options for both jobs, such as "--partition=long".
+	Sbatch   []string
+	NoReport bool
+}
+
+// Submission is a shell script that submits a sweep and, once it has, the numbers of the jobs.
+type Submission struct {
+	Script    string `json:"script"`
+	Shards    int    `json:"shards"`
+	Logs      string `json:"logs"`
+	ArrayJob  string `json:"array_job,omitempty"`
+	GatherJob string `json:"gather_job,omitempty"`
+}
+
+// Script writes the script. Users' text reaches sbatch only as quoted arguments: an #SBATCH line
+// cannot hold every path.
+func (s *Sweep) Script(o Slurm) (*Submission, error) {
+	here, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	here += string(filepath.Separator)
+	dir := within(here, filepath.Clean(o.Dir))
+	sub := &Submission{Shards: min(cmp.Or(o.Shards, DefaultShards), len(s.runs)), Logs: dir + "/" + logsDir}
+
+	args := []string{o.Program, "sweep", within(here, s.Plan.Path), "--out", dir}
+	if !s.Plan.HasSeeds() {
+		args = append(args, "--seed", strconv.FormatUint(s.options.Seed, 10))
+	}
+	shard := "exec " + page.Command(args...) + fmt.Sprintf(` --no-report --shard "$SLURM_ARRAY_TASK_ID/%d" --threads "$SLURM_CPUS_ON_NODE"`, sub.Shards)
+	gather := "exec " + page.Command(append(args, "--gather", "--threads", "1", "--no-report="+strconv.FormatBool(o.NoReport))...)
+
+	array := []string{"sbatch", "--parsable", "--nodes=1", "--job-name=tacit-sweep", "--output=shard-%A-%a.log"}
+	if s.options.Threads > 0 {
+		array = append(array, fmt.Sprint("--cpus-per-task=", s.options.Threads))
+	}
+	array = append(append(array, fmt.Sprint("--array=1-", sub.Shards)), o.Sbatch...)
+	last := append([]string{"sbatch", "--parsable", "--nodes=1", "--job-name=tacit-gather", "--output=gather-%j.log"}, o.Sbatch...)
+	sub.Script = fmt.Sprintf(`#!/bin/sh
+# Submits a sweep as a job array, and a job that gathers the results when all of its tasks have ended.
+set -eu
+mkdir -p %[1]s
+cd %[1]s
+array=$(%[2]s \
+	--wrap %[3]s)
+echo "${array%%%%;*}"
+gather=$(%[4]s --dependency="afterany:${array%%%%;*}" \
+	--wrap %[5]s)
+echo "${gather%%%%;*}"
+`, page.Command(sub.Logs), page.Command(array...), page.Command(shard), page.Command(last...), page.Command(gather))
+	return sub, nil
+}
+
+// Submit runs the script, after making sure that the folder can take the sweep.
+func (sub *Submission) Submit(ctx context.Context, dir string) error {
+	if _, err := exec.LookPath("sbatch"); err != nil {
+		return errors.New("--slurm needs sbatch, which is not on the PATH; use a login node, or see the script with --dry-run")
+	}
+	if _, err := openFolder(dir); err != nil {
+		return err
+	}
+	var complaint bytes.Buffer
+	shell := exec.CommandContext(ctx, "sh", "-c", sub.Script)
+	shell.Stderr = &complaint
+	printed, err := shell.Output()
+	jobs := strings.Fields(string(printed))
+	if err == nil && len(jobs) == 2 {
+		sub.ArrayJob, sub.GatherJob = jobs[0], jobs[1]
+		return nil
+	}
+	cause := cmp.Or(strings.TrimSpace(complaint.String()), fmt.Sprintf("sbatch printed %q", printed))
+	if len(jobs) == 1 {
+		return fmt.Errorf("the job array %s is submitted, but not the job that gathers it; when it ends, use --gather in place of --slurm: %s", jobs[0], cause)
+	}
+	return fmt.Errorf("cannot submit the sweep: %s", cause)
+}

@@ -1,0 +1,183 @@
+package sweep
+
+import (
+	"bytes"
+	"encoding/csv"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/tacit/tacit/internal/atomicfile"
+	"github.com/tacit/tacit/internal/record"
+	"github.com/tacit/tacit/internal/words"
+)
+
+// Summary is what a folder holds of a sweep.
+type Summary struct {
+	// Keys are those of the grid.
+	Keys []string
+	// Rows holds the runs that have ended, in the grid's order.
+	Rows []Row
+	// Total counts the runs of the grid, and Computed those that this process stored.
+	Total, Computed int
+	// Complete is set if every run of the job's shard has the status Finished.
+	Complete bool
+	// OtherVersions counts the rows that another version of the program computed.
+	OtherVersions int
+	// Results and Report are the paths of the files, or empty for one that was not written.
+	Results, Report string
+}
+
+// Row is a run that has ended.
+type Row struct {
+	// Run is the place in the grid, from 1, and Cells are the values of its keys.
+	Run   int
+	Cells []string
+	Result
+	trace []point
+}
+
+func (s *Sweep) summarize(f *folder, shard Shard) *Summary {
+	summary := &Summary{Keys: s.Plan.Keys(), Total: len(s.runs), Complete: true}
+	for _, r := range s.runs {
+		ended := f.known[r.key]
+		if r.err != nil {
+			ended = failure(r.err)
+		} else if ended != nil && ended.Program != s.options.Version {
+			summary.OtherVersions++
+		}
+		if ended != nil {
+			summary.Rows = append(summary.Rows, Row{r.index + 1, s.Plan.cells(r.index), ended.Result, ended.Trace})
+		}
+		if shard.has(r.index) && (ended == nil || ended.Status != Finished) {
+			summary.Complete = false
+		}
+	}
+	return summary
+}
+
+// publish writes the views of all the runs that the folder holds.
+func (s *Sweep) publish(f *folder, job Job) (summary *Summary, err error) {
+	err = f.settle(func() (err error) {
+		if err := f.refresh(s.runs); err != nil {
+			return err
+		}
+		summary = s.summarize(f, job.Shard)
+		if err := atomicfile.WriteBytes(f.path(resultsFile), summary.csv()); err != nil {
+			return err
+		}
+		if summary.Results = f.path(resultsFile); !job.NoReport {
+			summary.Report, err = s.page(summary, job.Dir).Write(job.Dir)
+		}
+		return err
+	})
+	return summary, err
+}
+
+// measure is a number that runs are compared by.
+type measure struct {
+	// column is its name in results.csv, and name is for people.
+	column, name string
+	of           func(*Row) record.Number
+	show         func(float64) string
+}
+
+func brief(v float64) string { return words.Digits(v, 3) }
+
+// The measures, and their order in results.csv.
+var (
+	distance        = measure{"distance", "distance", func(r *Row) record.Number { return r.Distance }, brief}
+	marginGap       = measure{"margin_gap", "margin gap", func(r *Row) record.Number { return r.MarginGap }, brief}
+	trainingLoss    = measure{"log10_loss", "loss", func(r *Row) record.Number { return r.Log10Loss }, words.Power}
+	endTime         = measure{"log10_t", "t", func(r *Row) record.Number { return r.Log10T }, words.Power}
+	trainingError   = measure{"error", "errors", func(r *Row) record.Number { return r.Error }, words.Percent}
+	validationError = measure{"validation_error", "validation error", func(r *Row) record.Number { return r.ValidationError }, words.Percent}
+	validationLoss  = measure{"log10_validation_loss", "validation loss", func(r *Row) record.Number { return r.Log10ValidationLoss }, words.Power}
+	sharpness       = measure{"sharpness", "sharpness", func(r *Row) record.Number { return r.Sharpness }, brief}
+
+	measures = []measure{distance, marginGap, trainingLoss, endTime, trainingError, validationError, validationLoss, sharpness}
+)
+
+func (m measure) value(r *Row) float64 { return float64(m.of(r)) }
+
+func (m measure) known(r Row) bool { return !math.IsNaN(m.value(&r)) }
+
+func (s *Summary) csv() []byte {
+	header := append(slices.Clone(s.Keys), "status")
+	for _, m := range measures {
+		header = append(header, m.column)
+	}
+	lines := [][]string{append(header, "prediction", "message")}
+	for _, r := range s.Rows {
+		var line []string
+		for _, cell := range r.Cells {
+			line = append(line, words.Cell(cell))
+		}
+		line = append(line, words.Cell(string(r.Status)))
+		for _, m := range measures {
+			cell := ""
+			if m.known(r) {
+				cell = strconv.FormatFloat(m.value(&r), 'g', -1, 64)
+			}
+			line = append(line, cell)
+		}
+		lines = append(lines, append(line, words.Cell(r.Prediction), words.Cell(r.Message)))
+	}
+	var text bytes.Buffer
+	_ = csv.NewWriter(&text).WriteAll(lines) // a bytes.Buffer takes everything
+	return text.Bytes()
+}
+
+// Table returns a header and the first rows as people read them, without the measures that no run has.
+func (s *Summary) Table(most int) [][]string {
+	columns := slices.DeleteFunc(slices.Clone(measures), func(m measure) bool {
+		return m.column == trainingError.column || m.column == validationLoss.column && slices.ContainsFunc(s.Rows, validationError.known) ||
+			!slices.ContainsFunc(s.Rows, m.known)
+	})
+	table := [][]string{slices.Concat([]string{"run"}, s.Keys, []string{"status"})}
+	for _, m := range columns {
+		table[0] = append(table[0], m.name)
+	}
+	for _, r := range s.Rows[:min(len(s.Rows), most)] {
+		line := []string{strconv.Itoa(r.Run)}
+		for _, cell := range r.Cells {
+			line = append(line, shown(cell))
+		}
+		line = append(line, string(r.Status))
+		for _, m := range columns {
+			cell := words.Number(math.NaN())
+			if m.known(r) {
+				cell = m.show(m.value(&r))
+			}
+			line = append(line, cell)
+		}
+		table = append(table, line)
+	}
+	return table
+}
+
+// Tally says how many runs have each status: "6 finished, 1 diverged, 5 not yet run".
+func (s *Summary) Tally() string {
+	var order []Status
+	counts := map[Status]int{}
+	for _, r := range s.Rows {
+		if counts[r.Status]++; counts[r.Status] == 1 {
+			order = append(order, r.Status)
+		}
+	}
+	if left := s.Total - len(s.Rows); left > 0 {
+		const waiting = "not yet run"
+		order, counts[waiting] = append(order, waiting), left
+	}
+	return words.List(len(order), len(order), func(k int) string { return words.Whole(counts[order[k]]) + " " + string(order[k]) })
+}
+
+// Troubles says why the first few runs that did not finish ended as they did.
+func (s *Summary) Troubles(most int) (lines []string) {
+	for _, r := range s.Rows {
+		if r.Status != Finished && len(lines) < most {
+			lines = append(lines, "Run "+strconv.Itoa(r.Run)+" ("+describe(s.Keys, r.Cells)+"), "+string(r.Status)+": "+r.Message)
+		}
+	}
+	return lines
+}
