@@ -26,6 +26,7 @@ var commands = []func(*app) *cobra.Command{
 	separationCommand,
 	sweepCommand,
 	horizonCommand,
+	reproduceCommand,
 }
 
 // exitCode is an error that has been reported already, and only sets the exit status.

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tacit/tacit/internal/claims"
+	"github.com/tacit/tacit/internal/record"
+	"github.com/tacit/tacit/result"
+)
+
+func reproduceCommand(a *app) *cobra.Command {
+	var out outFlags
+	var list bool
+	c := &cobra.Command{
+		Use:   "reproduce [ID...]",
+		Short: "Test published results on fresh data",
+		Long: "Runs an experiment for each published claim, or for those named, beside a control that must fail the same check.\n" +
+			"Writes a gallery with one figure a claim. Exits 1 if a claim fails or a control passes.",
+		Example: "  tacit reproduce\n  tacit reproduce rates boosting-l1 --seed 7\n  tacit reproduce --list",
+		RunE: func(c *cobra.Command, ids []string) error {
+			chosen, err := claims.Select(ids...)
+			switch {
+			case err != nil:
+				return err
+			case list:
+				return a.listClaims(chosen)
+			}
+			return a.reproduce(c.Context(), chosen, out)
+		},
+	}
+	c.Flags().BoolVar(&list, "list", false, "state the claims, and run nothing")
+	out.bind(c.Flags())
+	return c
+}
+
+func (a *app) listClaims(chosen []*claims.Claim) error {
+	object := record.Claims[record.Claim]{Version: record.Version}
+	for _, c := range chosen {
+		object.Claims = append(object.Claims, record.Claim{ID: c.ID, Statement: c.Statement, Source: c.Source})
+	}
+	return a.print(object, func(s *sheet) {
+		for _, c := range chosen {
+			s.WriteString(c.ID + "\n")
+			s.line("", "%s (%s)", c.Statement, c.Source)
+		}
+	})
+}
+
+func (a *app) reproduce(ctx context.Context, chosen []*claims.Claim, out outFlags) error {
+	const stage = "testing claims"
+	bar := a.startProgress(stage)
+	results := claims.Run(ctx, chosen, a.seed, a.threads, func(done int) {
+		bar.update(result.Progress{Stage: stage, Fraction: float64(done) / float64(len(chosen))})
+	})
+	bar.stop()
+	object := record.Claims[record.TestedClaim]{Version: record.Version, Seed: &a.seed, Claims: []record.TestedClaim{}}
+	for _, r := range results {
+		object.Claims = append(object.Claims, testedClaim(&r))
+		if r.Err != nil {
+			a.warn("%s is void: %v", r.ID, r.Err)
+		}
+	}
+	var err, failed error
+	if !out.none && ctx.Err() == nil {
+		object.Report, err = claims.Gallery(results, a.seed).Write(out.dir)
+	}
+	if slices.ContainsFunc(results, func(r claims.Result) bool { return !r.Reproduced() }) {
+		failed = exitUncertain
+	}
+	return cmp.Or(a.print(object, func(s *sheet) { s.claims(results, object.Report) }), err, failed)
+}
+
+func testedClaim(r *claims.Result) record.TestedClaim {
+	t := record.TestedClaim{Claim: record.Claim{ID: r.ID, Statement: r.Statement, Source: r.Source},
+		Measured: record.Number(r.Measured[0]), Control: record.Number(r.Controlled[0]),
+		Passed: r.Passed(), ControlFailed: r.ControlFailed(), Seconds: r.Seconds}
+	for k, c := range r.Checks {
+		t.Checks = append(t.Checks, record.Check{Measure: c.Measure, Mark: c.Mark, AtLeast: c.AtLeast,
+			Measured: record.Number(r.Measured[k]), Control: record.Number(r.Controlled[k])})
+	}
+	if r.Err != nil {
+		t.Error = r.Err.Error()
+	}
+	return t
+}
+
+// claims adds a table that takes the whole width, with a row for each check.
+func (s *sheet) claims(results []claims.Result, gallery string) {
+	rows := [][]string{{"Claim", "Source", "Measured", "Mark", "Control", "Verdict"}}
+	for _, r := range results {
+		for k := range r.Checks {
+			row := []string{"", ""}
+			if k == 0 {
+				row = []string{r.ID, r.Source}
+			}
+			rows = append(rows, append(row, r.Cells(k)...))
+		}
+	}
+	var indented sheet
+	indented.table("", rows)
+	for line := range strings.Lines(indented.String()) {
+		s.WriteString(line[labelWidth:])
+	}
+	s.gap()
+	s.line("Result", "%s A claim counts if it meets its mark and its control does not.", claims.Summary(results))
+	if gallery != "" {
+		s.verbatim("Gallery", gallery)
+	}
+}
