@@ -90,7 +90,7 @@ func (s *Study) rates() []page.Table {
 			theory = lawText(rate.Variable, rate.Theory)
 		}
 		quantity := strings.NewReplacer("_", " ", "angle", "1 − cosine").Replace(rate.Quantity)
-		table.Rows = append(table.Rows, []string{quantity, strings.Replace(words.Law(rate.Variable, rate.Measured), "-", "−", 1), theory,
+		table.Rows = append(table.Rows, []string{quantity, minus(words.Law(rate.Variable, rate.Measured)), theory,
 			words.Power(rate.Log10From) + " to " + words.Power(rate.Log10To)})
 	}
 	return []page.Table{table}

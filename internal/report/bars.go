@@ -125,19 +125,22 @@ func (c *scene) shares() figure.Figure {
 	for _, k := range chosen {
 		f.Y.Names = append(f.Y.Names, words.Name(c.Data.RowName(r.Tracked[k])))
 	}
-	f.Y.Names = append(f.Y.Names, "all other rows")
 	percent := func(share func(k int) float64) (list []float64) {
 		for _, k := range chosen {
 			list = append(list, 100*share(k))
 		}
-		return append(list, max(0, 100-floats.Sum(list)))
+		return list
 	}
 	f.Series = []figure.Series{c.moving(figure.Series{Name: r.Recipe.Optimizer, Style: figure.Bars}, r, func(p *result.Checkpoint) figure.Frame {
 		return stacked(percent(func(k int) float64 { return p.Shares[k] }))
 	})}
+	f.Caption += " At the end these " + words.Count(len(chosen), "row") + " carry " + words.Percent(floats.Sum(f.Series[0].X)/100) + " of the pull."
+	if len(r.Tracked) < len(c.Data.Y)-len(r.HeldOut) {
+		f.Caption += " They are the heaviest of the " + words.Whole(len(r.Tracked)) + " that were followed."
+	}
 	if len(multipliers) > 0 {
 		f.Series = append(f.Series, target("multiplier in the "+limitName(r), percent(func(k int) float64 { return multipliers[r.Tracked[k]] })))
-		f.Caption += " Only the " + words.Count(len(multipliers), "support row") + " can have a multiplier."
+		f.Caption += " The " + limitName(r) + " rests on " + words.Count(len(multipliers), "support row") + "."
 	}
 	return f
 }

@@ -38,7 +38,7 @@ func (c *scene) boundary() figure.Figure {
 	view := c.choosePlane(&f, slices.Concat(shown[:]...))
 	where := map[int][2]float64{}
 	for k, class := range classes {
-		series := figure.Series{Name: words.Name(c.Data.Classes[class]), Style: figure.Points, Faint: c.alone() == nil}
+		series := figure.Series{Name: words.Name(c.Data.Classes[class]), Style: figure.Points}
 		for _, i := range shown[k] {
 			where[i] = [2]float64{x.Dot(i, view.u), x.Dot(i, view.v)}
 			series.X, series.Y = append(series.X, where[i][0]), append(series.Y, where[i][1])
@@ -49,7 +49,7 @@ func (c *scene) boundary() figure.Figure {
 		f.Series = append(f.Series, series)
 	}
 	f.Series = append(f.Series, c.boundaries(view, newWindow(&f))...)
-	if c.alone() != nil {
+	if c.alone() != nil && !math.IsNaN(c.lead.Final.MarginGap) {
 		f.Series = append(f.Series, c.moving(figure.Series{Name: "share of the gradient", Style: figure.Rings, Color: figure.Ink, Beyond: true}, c.lead,
 			func(p *result.Checkpoint) figure.Frame { return c.rings(p, where) }))
 	}
@@ -70,7 +70,7 @@ func (c *scene) choosePlane(f *figure.Figure, shown []int) plane {
 	view := plane{make([]float64, width), make([]float64, width), make([]float64, width)}
 	if width <= 2 {
 		view.u[0], f.X.Label = 1, c.Data.ColumnName(0)
-		if f.Y.Names = []string{"", "", "", ""}; width == 2 {
+		if f.Y.Names = []string{""}; width == 2 {
 			view.v[1], f.Y = 1, figure.Axis{Label: c.Data.ColumnName(1)}
 		}
 		f.Caption = "The training rows, in the data’s own units."
@@ -100,9 +100,9 @@ func (c *scene) choosePlane(f *figure.Figure, shown []int) plane {
 	}
 	reject(view.base, view.u)
 	reject(view.base, view.v)
-	f.X.Label, f.Y.Label = "along "+name, "across, on the side that training comes from"
-	f.Caption = "The rows are projected from " + words.Count(width, "column") + " onto a plane through their mean, and a boundary is drawn where it cuts that plane. " +
-		"Only the boundary of " + name + " is sure to leave each row on its true side."
+	f.X.Label, f.Y.Label = "along "+name, "across it"
+	f.Caption = "The rows are projected from " + words.Count(width, "column") + " onto the plane of " + name + " and of the side that training comes from. " +
+		"A boundary is drawn where it cuts that plane, so only the upright one puts every row on the side that it really gives it."
 	return view
 }
 
@@ -155,10 +155,8 @@ func (c *scene) boundaries(view plane, w window) (list []figure.Series) {
 	if above, below := view.level(goal, 1, w), view.level(goal, -1, w); !math.IsNaN(c.lead.Final.MarginGap) && above.X != nil && below.X != nil {
 		slices.Reverse(below.X)
 		slices.Reverse(below.Y)
-		list = append(list, figure.Series{Name: "its margin", Style: figure.Area, Color: figure.Grey, X: append(above.X, below.X...), Y: append(above.Y, below.Y...)})
+		list = append(list, figure.Series{Name: "margin", Style: figure.Area, Color: figure.Grey, X: append(above.X, below.X...), Y: append(above.Y, below.Y...)})
 	}
-	line := view.level(goal, 0, w)
-	list = slices.Insert(list, 0, figure.Series{Name: c.limitLabel(), Style: figure.Dashed, Color: figure.Ink, X: line.X, Y: line.Y})
 	for k, r := range c.Runs {
 		series := figure.Series{Name: r.Recipe.Optimizer, Color: figure.Nth(k)}
 		if c.alone() != nil {
@@ -167,6 +165,8 @@ func (c *scene) boundaries(view plane, w window) (list []figure.Series) {
 		}
 		list = append(list, c.moving(series, r, func(p *result.Checkpoint) figure.Frame { return view.level(c.rule(p.Predictor), 0, w) }))
 	}
+	line := view.level(goal, 0, w)
+	list = append(list, figure.Series{Name: c.limitLabel(), Style: figure.Dashed, Color: figure.Ink, X: line.X, Y: line.Y})
 	for k := range list {
 		list[k].Beyond = true
 	}
@@ -175,7 +175,7 @@ func (c *scene) boundaries(view plane, w window) (list []figure.Series) {
 
 // trail is the boundary at t = 1, 10, 100, …, which shows the turn without the slider.
 func (c *scene) trail(view plane, w window) figure.Series {
-	series := figure.Series{Name: "at t = 1, 10, 100, …", Color: figure.Green, Faint: true}
+	series := figure.Series{Name: "earlier, at t = 1, 10, …", Color: figure.Green, Faint: true}
 	for t := 0.0; t < min(c.lead.Final.Log10T, 10); t++ {
 		line := view.level(c.rule(at(c.lead, t+1e-9).Predictor), 0, w)
 		series.X, series.Y = slices.Concat(series.X, line.X, []float64{math.NaN()}), slices.Concat(series.Y, line.Y, []float64{math.NaN()})
@@ -186,7 +186,7 @@ func (c *scene) trail(view plane, w window) figure.Series {
 // rings circles the rows that carry most of the gradient, with areas that grow with their shares.
 func (c *scene) rings(p *result.Checkpoint, where map[int][2]float64) (frame figure.Frame) {
 	for _, k := range largest(p.Shares, mostRings) {
-		if place, ok := where[c.lead.Tracked[k]]; ok && p.Shares[k] > 0.005 {
+		if place, ok := where[c.lead.Tracked[k]]; ok && p.Shares[k] > 0.01 {
 			frame.X, frame.Y = append(frame.X, place[0]), append(frame.Y, place[1])
 			frame.Radius = append(frame.Radius, math.Sqrt(9+400*p.Shares[k]))
 		}

@@ -37,6 +37,9 @@ func (s *Study) otherLimits() (limits []result.NamedLimit) {
 	return limits
 }
 
+// far is a distance at which being nearest to a limit says little.
+const far = 0.5
+
 // standing says, after "is" or "are", where a run ended.
 func standing(r *result.Run) string {
 	if r.Outcome == result.Diverged {
@@ -52,6 +55,8 @@ func standing(r *result.Run) string {
 		}
 	}
 	switch {
+	case len(nearest) > 0 && least > far:
+		return "far from every limit"
 	case len(nearest) == 1:
 		return "nearest the " + nearest[0] + " limit"
 	case len(nearest) > 1:

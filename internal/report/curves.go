@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -72,7 +73,7 @@ func (s *Study) addLaws(f *figure.Figure, quantity string) {
 			exponent, from = rate.Measured, rate.Log10From
 		default:
 			law.Name = "theory: " + lawText(rate.Variable, exponent)
-			f.Caption += " The measured exponent is " + words.Digits(rate.Measured, 3) + "; theory gives the slope, not the height."
+			f.Caption += " The measured exponent is " + minus(fmt.Sprintf("%.2f", rate.Measured)) + "; theory gives the slope, not the height."
 		}
 		end := log10Variable(rate, rate.Log10To)
 		for _, p := range checkpoints(r) {
@@ -104,5 +105,7 @@ func lawText(variable string, exponent float64) string {
 	case -1:
 		return "1/" + variable
 	}
-	return strings.Replace(words.Law(variable, exponent), "-", "−", 1)
+	return minus(words.Law(variable, exponent))
 }
+
+func minus(text string) string { return strings.Replace(text, "-", "−", 1) }

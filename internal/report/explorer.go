@@ -39,6 +39,9 @@ func (s *Study) explorer() page.Section {
 			section.Figures = append(section.Figures, c.boundary())
 		}
 		section.Figures = append(section.Figures, c.weights())
+		if c.lead.Trace[0].Weights == nil {
+			section.Notes = []string{"The weights are too many to keep at every checkpoint, so they show only at the end."}
+		}
 	}
 	if s.alone() != nil && len(c.lead.Tracked) > 0 {
 		section.Figures = append(section.Figures, c.shares())

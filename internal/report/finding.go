@@ -52,6 +52,8 @@ func (s *Study) finding() string {
 	verb := "turn to"
 	if endsAtPoint(r) {
 		verb = "end at"
+	} else if r.Overlap != nil {
+		verb = "follow"
 	}
 	claim := fmt.Sprintf("%s is predicted to %s %s", capital(actor(r)), verb, destination(r))
 	miss, said := r.Final.Distance, "it is %s"+words.Digits(r.Final.Distance, 2)+" away"
@@ -114,7 +116,7 @@ func destination(r *result.Run) string {
 	case strings.Contains(p.Statement, "least "+norm+" norm"): // not so from every start
 		return "the exact fit of least " + norm + " norm"
 	}
-	return "one particular exact fit"
+	return "the exact fit that its start and geometry select"
 }
 
 // endsAtPoint reports whether the run's limit is a finite point, not a direction.
@@ -147,7 +149,7 @@ func (s *Study) lead() string {
 		}
 		return "The same data and start, trained by " + and(parts) + "."
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s The recipe is %s: %s. %s", r.Prediction.Statement, words.Recipe(r.Recipe), way(r), r.Reason))
+	return strings.TrimSpace(fmt.Sprintf("%s The recipe is %s. The run is %s. %s", r.Prediction.Statement, words.Recipe(r.Recipe), way(r), r.Reason))
 }
 
 // way says how far a run went.
@@ -177,7 +179,11 @@ func (s *Study) facts() (facts []page.Fact) {
 	}
 	add(r.Final.Distance, words.Digits(r.Final.Distance, 3), "distance to the "+limitName(r)+" at the end")
 	if f := r.Forecast; f != nil && !math.IsInf(f.Log10T, 0) {
-		add(f.Log10T, words.Power(f.Log10T), "steps to stay within "+words.Percent(f.Within)+map[bool]string{true: ", simulated", false: ", extrapolated"}[f.Simulated])
+		steps := words.Power(f.Log10T)
+		if f.Log10T < 3 {
+			steps = words.Number(math.Ceil(math.Pow(10, f.Log10T) - 1e-9))
+		}
+		add(f.Log10T, steps, "steps to stay within "+words.Percent(f.Within)+map[bool]string{true: ", simulated", false: ", extrapolated"}[f.Simulated])
 	}
 	add(r.Final.ValidationError, words.Percent(r.Final.ValidationError), "of the held-out rows wrong")
 	add(r.Final.Error, words.Percent(r.Final.Error), "of the training rows wrong")

@@ -12,7 +12,7 @@ import (
 const (
 	width       = 500
 	plotHeight  = 250
-	rowHeight   = 22 // of a category on the y axis
+	rowHeight   = 22 // the least, of a category on the y axis
 	topMargin   = 30
 	rightMargin = 16
 	footHeight  = 48
@@ -33,7 +33,10 @@ func newCanvas(f *Figure) *canvas {
 	c := &canvas{Figure: f, x: newRuler(f.X, xs, 0.03), y: newRuler(f.Y, ys, 0.06)}
 	c.y.from, c.y.to = topMargin+plotHeight, topMargin
 	if f.Y.Names != nil {
-		c.y.from, c.y.to = topMargin, topMargin+rowHeight*float64(len(f.Y.Names)+1)
+		rows := float64(len(f.Y.Names) + 1)
+		c.y.from, c.y.to = topMargin, topMargin+max(rowHeight*rows, min(plotHeight, 2.5*rowHeight*rows))
+	} else if f.Y.Min == f.Y.Max && slices.ContainsFunc(f.Marks, func(m Mark) bool { return !m.Level && xs.holds(f.X.coordinate(m.At)) }) {
+		c.y.hi += (c.y.hi - c.y.lo) / 25 // room for the mark's label
 	}
 	c.height = max(c.y.from, c.y.to) + footHeight
 	c.x.from, c.x.to = 48, width-rightMargin

@@ -10,6 +10,8 @@ type interval struct{ lo, hi float64 }
 
 func (r *interval) add(v float64) { r.lo, r.hi = min(r.lo, v), max(r.hi, v) }
 
+func (r *interval) holds(v float64) bool { return v >= r.lo && v <= r.hi }
+
 // coordinate returns v on a linear axis and log₁₀ v on the others, or NaN if it cannot be shown.
 func (a Axis) coordinate(v float64) float64 {
 	if a.Scale == Log {

@@ -31,8 +31,8 @@ func (f *Figure) SVG() []byte {
 	x, y := 0.0, 26.0
 	for _, k := range f.legend() {
 		name := shorten(f.Series[k].Name, 56)
-		room := 42 + 0.85*textWidth(name)
-		if x > 0 && x+room > width+border {
+		room := 46 + 0.86*textWidth(name)
+		if x > 0 && x+room > width+2*border {
 			x, y = 0, y+lineHeight
 		}
 		fmt.Fprintf(c, `<g transform="translate(%.0f %.0f)">%s</g>`, x, y, f.swatch(k))
