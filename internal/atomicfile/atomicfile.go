@@ -16,7 +16,7 @@ import (
 )
 
 // WriteBytes replaces the file at path with data.
-func WriteBytes(path string, data []byte) error { return WriteAll([]File{{path, data}}) }
+func WriteBytes(path string, data []byte) error { return WriteAll([]File{{Path: path, Data: data}}) }
 
 // Write replaces the file at path with what fill writes, which is buffered. The folder must exist.
 // On any error the old file is left whole. A symbolic link is followed, permissions are kept, and
@@ -30,10 +30,19 @@ func Write(path string, fill func(io.Writer) error) error {
 	return named(path, d.commit())
 }
 
-// File is what a path is to hold.
+// File is what a path is to hold: Data or, if it is set, what Fill writes.
 type File struct {
 	Path string
 	Data []byte
+	Fill func(io.Writer) error
+}
+
+func (f File) fill(w io.Writer) error {
+	if f.Fill != nil {
+		return f.Fill(w)
+	}
+	_, err := w.Write(f.Data)
+	return err
 }
 
 // WriteAll is Write for files that belong together. It replaces them in order, and none before all
@@ -43,12 +52,7 @@ func WriteAll(files []File) error {
 	var group sync.WaitGroup // the waits for the disk overlap
 	for k, f := range files {
 		defer drafts[k].discard()
-		group.Go(func() {
-			errs[k] = named(f.Path, drafts[k].prepare(f.Path, func(w io.Writer) error {
-				_, err := w.Write(f.Data)
-				return err
-			}))
-		})
+		group.Go(func() { errs[k] = named(f.Path, drafts[k].prepare(f.Path, f.fill)) })
 	}
 	group.Wait()
 	if err := cmp.Or(errs...); err != nil {

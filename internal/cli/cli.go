@@ -27,6 +27,7 @@ var commands = []func(*app) *cobra.Command{
 	sweepCommand,
 	horizonCommand,
 	reproduceCommand,
+	generateCommand,
 }
 
 // exitCode is an error that has been reported already, and only sets the exit status.
