@@ -138,3 +138,22 @@ func TestLimitRefusesBadOptions(t *testing.T) {
 		}
 	}
 }
+
+// concave is a user's "norm" that breaks the triangle inequality, so that its bounds cross.
+type concave struct{ geometry.Lp }
+
+func TestWhatIsNoNormIsNeverOptimal(t *testing.T) {
+	data := separableRows(1, 4, 3)
+	for _, norm := range []geometry.Norm{
+		geometry.Weighted{0, 1, 1}, geometry.Weighted{1, math.NaN(), 1},
+		geometry.SignedLp{P: 0.5, Positive: 1, Negative: 1}, geometry.SignedLp{P: 2, Positive: 1, Negative: -1},
+	} {
+		if l, err := tacit.Limit(t.Context(), data, tacit.LimitOptions{Norm: norm}); err == nil {
+			t.Errorf("%+v gives a limit that is %s", norm, l.Status)
+		}
+	}
+	l := must(tacit.Limit(t.Context(), separableRows(1, 4, 6), tacit.LimitOptions{Norm: concave{0.5}}))
+	if l.Status != result.Inexact {
+		t.Errorf("%s in [%v, %v]", l.Status, l.Lower, l.Upper)
+	}
+}

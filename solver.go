@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tacit/tacit/dataset"
 	"github.com/tacit/tacit/geometry"
@@ -102,6 +103,13 @@ func (s *solver) fitNorm(norm geometry.Norm, intercept Intercept) (geometry.Norm
 	case geometry.Weighted:
 		if len(n) != width*s.data.Outputs() {
 			return nil, fmt.Errorf("the weighted norm has %d scales for %d weights", len(n), width*s.data.Outputs())
+		}
+		if !allFinite(n) || slices.Min(n) <= 0 {
+			return nil, errors.New("the weighted norm needs scales that are finite and above 0")
+		}
+	case geometry.SignedLp:
+		if !(n.P >= 1) || !allFinite([]float64{n.Positive, n.Negative}) || min(n.Positive, n.Negative) <= 0 {
+			return nil, fmt.Errorf("%+v is not a gauge; use P of 1 or more, and factors that are finite and above 0", n)
 		}
 	case geometry.Nuclear:
 		shape, err := s.matrixShape(intercept)

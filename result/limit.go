@@ -2,6 +2,8 @@
 // predictions and traces. A number that is unknown, or that does not apply, is NaN.
 package result
 
+import "math"
+
 // Status is the certificate's verdict on a limit.
 type Status string
 
@@ -63,12 +65,12 @@ type Limit struct {
 	Seconds float64
 }
 
-// Gap returns the certified relative gap, (Upper − Lower)/|Upper|.
+// Gap returns the certified relative gap, |Upper − Lower|/|Upper|.
 func (l *Limit) Gap() float64 {
 	if l.Upper == l.Lower {
 		return 0
 	}
-	return (l.Upper - l.Lower) / max(l.Upper, -l.Upper)
+	return math.Abs((l.Upper - l.Lower) / l.Upper)
 }
 
 // Witness is a combination of rows that no solution can satisfy.

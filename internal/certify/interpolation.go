@@ -109,7 +109,7 @@ func bracket(limit *result.Limit, goal goal, w *point, nu *combination, toleranc
 		if w.Free {
 			limit.Intercept = []float64{w.intercept}
 		}
-		gap := math.Abs(limit.Gap())
+		gap := limit.Gap()
 		if limit.Lower > limit.Upper { // the multipliers feed on rows that agree only to rounding
 			limit.Lower, limit.Norm = 0, limit.Upper
 			if gap <= tolerance {

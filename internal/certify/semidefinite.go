@@ -44,7 +44,7 @@ func (e *equations) semidefinite(limit result.Limit, c problem.Candidate, tolera
 		}
 		return limit
 	}
-	if gap := math.Abs(limit.Gap()); !(gap <= tolerance) {
+	if gap := limit.Gap(); !(gap <= tolerance) {
 		limit.Note = cmp.Or(c.Note, fmt.Sprintf("the certified gap %.2g is above the tolerance %.2g", gap, tolerance))
 	} else {
 		limit.Status, limit.Unique = result.Optimal, c.Unique
