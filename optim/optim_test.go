@@ -169,6 +169,7 @@ func TestBadSettingsNameTheirCure(t *testing.T) {
 		{"steepest", optim.Settings{Normalize: "yes"}, "none, loss or unit"},
 		{"steepest", optim.Settings{Norm: geometry.Lp(0.5)}, "at least 1"},
 		{"steepest", optim.Settings{Norm: geometry.Nuclear{Rows: 2, Cols: 2}}, "use an Lp norm"},
+		{"steepest", optim.Settings{Norm: geometry.SignedLp{P: 2, Positive: 1, Negative: 5}}, "the same size"},
 		{"spectral", optim.Settings{NewtonSchulz: -1}, "--newton-schulz is -1"},
 		{"flow", optim.Settings{}, "--optimizer gd"},
 	} {

@@ -80,6 +80,8 @@ func (s Steepest) check(params int) error {
 		if !(norm >= 1) {
 			return fmt.Errorf("--norm is %s; give a number of at least 1, or inf", norm.Name())
 		}
+	case geometry.SignedLp:
+		return errors.New("steepest descent needs a norm in which w and −w have the same size; use an Lp norm")
 	case geometry.Weighted:
 		measured = len(norm)
 	case geometry.Spectral:
