@@ -37,7 +37,7 @@ func ask[T any](r *runner, name string, about any, compute func() T) T {
 // once keeps an answer for this run, even one that was cut short or that no cache can hold, so that
 // the run is measured against one and the same limit throughout.
 func once[T any](r *runner, question any, shared *Cache, compute func() T) T {
-	key := fmt.Sprintf("%#v", question)
+	key := fmt.Sprintf("%T %#[1]v", question)
 	if _, known := r.answers[key]; !known {
 		answer := cached(r.ctx, shared, r.data, question, compute)
 		r.answers[key] = answer
@@ -93,6 +93,10 @@ func (o oracle) Margin(norm geometry.Norm) theory.Target {
 }
 
 func (o oracle) Consistent() bool { return o.leastSquares().Consistent }
+
+func (o oracle) Inconsistent() bool {
+	return o.solve(o.ctx, objective{intercept: o.intercept, norm: geometry.Lp(2)}, nil).Status == result.Infeasible
+}
 
 func (o oracle) leastSquares() limit.LeastSquares {
 	return ask(o.runner, "least squares", nil, func() limit.LeastSquares {

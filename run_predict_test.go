@@ -1,6 +1,7 @@
 package tacit_test
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strings"
@@ -58,6 +59,14 @@ func sensing(n int, diagonal bool) *dataset.Dataset {
 	return data
 }
 
+// withFaintRow makes the first measurement a tiny multiple of one entry off the diagonal.
+func withFaintRow(data *dataset.Dataset) *dataset.Dataset {
+	row := data.X.(*mat.Dense).RawRowView(0)
+	clear(row)
+	row[1], data.Y[0] = 1e-12, 1e-12
+	return data
+}
+
 // TestTrainingArrivesWherePredicted holds each law against training itself, which knows nothing of
 // the solvers. The marks allow for how slowly each approaches.
 func TestTrainingArrivesWherePredicted(t *testing.T) {
@@ -87,6 +96,7 @@ func TestTrainingArrivesWherePredicted(t *testing.T) {
 		{"p:4", wide, recipe{Potential: geometry.Power{P: 4}, Steps: short, Log10Until: far}, result.MaxMargin, "4", "Sun", 1e-3},
 		{"cosh", wide, recipe{Potential: geometry.Cosh{}, Optimizer: optim.Flow{}}, result.MaxMargin, "inf", "Pesme", 0.03},
 		{"diagonal", wide, recipe{Model: model.Diagonal{}}, result.MaxMargin, "1", "Moroshko", 0.03},
+		{"random factors", wide, recipe{Model: model.Diagonal{}, RandomStart: true}, result.MaxMargin, "1", "Pesme", 0.03},
 		{"polynomial tail", wide, recipe{Loss: loss.Polynomial{B: 1}}, result.Ray, "", "Dudík", 1e-5},
 		{"three classes", threeClasses(), recipe{Steps: short, Log10Until: far}, result.MaxMargin, "2", "Ravi", 1e-3},
 		{"spectral", threeClasses(), recipe{Optimizer: named("spectral"), Steps: 10 * short}, result.MaxMargin, "spectral", "Fan", 0.1},
@@ -98,6 +108,7 @@ func TestTrainingArrivesWherePredicted(t *testing.T) {
 		{"bregman", fit, recipe{Potential: geometry.Hyperbolic{A: 0.1}, RandomStart: true}, result.Interpolant, "", "Gunasekar", 1e-6},
 		{"diagonal fit", fit, recipe{Model: model.Diagonal{}, InitScale: 0.01}, result.Interpolant, "", "Woodworth", 1e-4},
 		{"product fit", fit, recipe{Model: model.Product{}, InitScale: 10, Optimizer: optim.Flow{}}, result.Interpolant, "", "Woodworth", 1e-4},
+		{"random factors' fit", fit, recipe{Model: model.Product{}, RandomStart: true}, result.Interpolant, "", "Gunasekar", 1e-4},
 		{"sensing", sensing(30, false), recipe{Model: model.Factorized{Symmetric: true}, Steps: 5 * short}, result.Interpolant, "nuclear", "Zhang", 0.01},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -140,6 +151,15 @@ func TestNoResultIsCitedAgainstItsAssumptions(t *testing.T) {
 		{"exact fit", noisy(false), recipe{BatchSize: 1}},
 		{"diverge", fit, recipe{StepSize: 1}},
 		{"follow the gradient flow", fit, recipe{Model: model.Diagonal{}, InitScale: 1, StepSize: 0.003}},
+		{"least loss", regressionRows(1, 4, 6), recipe{Potential: geometry.Power{P: 4}, BatchSize: 1, StepSize: 1}},
+		{"pins", fit, recipe{Model: model.Diagonal{}, Start: make([]float64, 40)}},
+		{"pins", fit, recipe{Model: model.Square{}, Start: make([]float64, 20)}},
+		{"pins", wide, recipe{Model: model.Diagonal{}, Start: slices.Concat(slices.Repeat([]float64{0.1}, 22), make([]float64, 22))}},
+		{"pins", wide, recipe{Model: model.Product{}, Start: slices.Repeat([]float64{0.1}, 44)}},
+		{"strictly convex", wide, recipe{Potential: geometry.Power{P: math.Inf(1)}}},
+		{"all the rows", sensing(3, true), recipe{Model: model.Factorized{Symmetric: true}, BatchSize: 1}},
+		{"whole rank", sensing(3, true), recipe{Model: model.Factorized{Symmetric: true}, Start: make([]float64, 36)}},
+		{"commute", withFaintRow(sensing(3, true)), recipe{Model: model.Factorized{Symmetric: true}}},
 		{"start is small", sensing(30, false), recipe{Model: model.Factorized{}, InitScale: 1}},
 		{"commute", sensing(8, false), recipe{Model: model.Factorized{Symmetric: true}}},
 	} {
@@ -165,5 +185,51 @@ func TestNuclearNormIsATheoremOnlyWhereProved(t *testing.T) {
 	unequal := must(tacit.Run(t.Context(), sensing(30, false), recipe{Model: model.Factorized{}, Steps: 10}))
 	if p := unequal.Prediction; p.Basis != result.Empirical || p.Norm != "nuclear" || len(unequal.Final.SingularValues) != 6 {
 		t.Errorf("with two factors: %+v", p)
+	}
+}
+
+// nonNegative is a user's model with a flow whose potential has no horizon.
+type nonNegative struct{ model.Square }
+
+func TestOnlyWhatIsKnownIsStated(t *testing.T) {
+	wide := separableRows(1, 4, 6)
+	if p := must(tacit.Run(t.Context(), wide, recipe{Model: nonNegative{}, Steps: 10})).Prediction; p.Kind != result.NoPrediction {
+		t.Errorf("a model that cannot reach the L1 margin: %+v", p)
+	}
+	layer := recipe{Model: model.MLP{Hidden: []int{16}, TrainLayer: 2}, Loss: loss.Exponential{}, BatchSize: 1, Steps: 10}
+	if p := must(tacit.Run(t.Context(), wide, layer)).Prediction; p.Kind != result.NoPrediction {
+		t.Errorf("a layer under batches of the exponential loss: %+v", p)
+	}
+	scaled := recipe{StepSize: 1e-3, Schedule: optim.ScheduleFunc(func(int) float64 { return 1e4 }), Steps: 10}
+	assumptions := must(tacit.Run(t.Context(), wide, scaled)).Prediction.Assumptions
+	if last := assumptions[len(assumptions)-1]; !strings.Contains(last.Text, "8/σ²") || last.Status != result.Unchecked {
+		t.Errorf("the bound on a step that a schedule scales: %+v", last)
+	}
+
+	const verdict = "No weights fit"
+	if p := must(tacit.Run(t.Context(), noisy(false), recipe{Steps: 10})).Prediction; !strings.Contains(p.Statement, verdict) {
+		t.Errorf("with noisy targets: %q", p.Statement)
+	}
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	if run, _ := tacit.Run(ended, regressionRows(1, 60, 3), recipe{Steps: 10}); strings.Contains(run.Prediction.Statement, verdict) {
+		t.Errorf("with exact targets and no time to solve: %q", run.Prediction.Statement)
+	}
+}
+
+func TestMinimizerIsUniqueOnlyIfNoDirectionIsFlat(t *testing.T) {
+	for _, c := range []struct {
+		name string
+		x    *mat.Dense
+		y    []float64
+		want result.Uniqueness
+	}{
+		{"one column", mat.NewDense(3, 1, []float64{1, 1, 1}), []float64{1, 1, -1}, result.Unique},
+		{"the same column twice", mat.NewDense(3, 2, slices.Repeat([]float64{1}, 6)), []float64{1, 1, -1}, result.Tied},
+		{"scores that can all shift", mat.NewDense(4, 1, []float64{1, 1, 1, 1}), []float64{0, 1, 2, 2}, result.Tied},
+	} {
+		if l := must(tacit.Run(t.Context(), must(dataset.New(c.x, c.y)), recipe{Steps: 10})).Limit; l.Status != result.Optimal || l.Unique != c.want {
+			t.Errorf("%s: %s with uniqueness %v, want %v", c.name, l.Status, l.Unique, c.want)
+		}
 	}
 }

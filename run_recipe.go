@@ -129,7 +129,12 @@ func (r *runner) chooseLoss() (loss.Loss, error) {
 	case l == nil || l == loss.Loss(loss.CrossEntropy{}):
 		l = loss.Logistic{}
 	}
-	if l.Traits().Task == task {
+	switch traits := l.Traits(); {
+	case traits.Tail == loss.PolynomialTail && !(traits.Power > 0 && traits.Power <= math.MaxFloat64):
+		return nil, fmt.Errorf("the %s loss needs a finite power above 0", l.Name())
+	case !(traits.Smoothness > 0):
+		return nil, fmt.Errorf("the %s loss must state a Smoothness above 0, or +Inf if its curvature has no bound", l.Name())
+	case traits.Task == task:
 		return l, nil
 	}
 	return nil, fmt.Errorf("the %s loss does not suit %s", l.Name(), map[loss.Task]string{

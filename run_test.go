@@ -174,6 +174,11 @@ func TestAnInterruptedRunKeepsWhatItHas(t *testing.T) {
 	}
 }
 
+// unstated is a user's loss that does not say how curved it is.
+type unstated struct{ loss.Exponential }
+
+func (unstated) Traits() loss.Traits { return loss.Traits{Tail: loss.ExponentialTail} }
+
 func TestImpossibleRecipesNameTheNearestValidOne(t *testing.T) {
 	for want, r := range map[string]recipe{
 		"--loss logistic":         {Loss: loss.Squared{}},
@@ -185,6 +190,9 @@ func TestImpossibleRecipesNameTheNearestValidOne(t *testing.T) {
 		"--shape":                 {Model: model.Factorized{}},
 		"choose another fraction": {Holdout: 0.001},
 		"but the data has":        {Validation: separableRows(1, 5, 3)},
+		"power above 0":           {Loss: loss.Polynomial{}},
+		"Smoothness above 0":      {Loss: unstated{}},
+		"pins a weight's sign":    {Model: model.Product{}, Optimizer: optim.Flow{}, Start: make([]float64, 40)},
 		"but there are 20":        {Start: []float64{1}},
 	} {
 		if _, err := tacit.Run(t.Context(), separableRows(1, 10, 20), r); err == nil || !strings.Contains(err.Error(), want) {

@@ -34,7 +34,9 @@ func (r *runner) train() error {
 	if r.flows && r.run.Outcome == result.Finished {
 		r.handOver()
 	}
-	r.facts.After.Log10Loss = r.recorder.Last().Log10Loss
+	first, last := r.recorder.Points[0], *r.recorder.Last()
+	r.facts.After.Log10Loss = last.Log10Loss
+	r.facts.After.EndedHigher = trace.Rose([]result.Checkpoint{first, last}, first.Log10Loss, r.regression())
 	r.run.TrainSeconds = time.Since(began).Seconds()
 	return nil
 }

@@ -83,7 +83,8 @@ func (f *Facts) within(b bound) result.Assumption {
 	if f.reduction() != 1 {
 		formula = "n·" + formula
 	}
-	return plausibleIf(math.IsNaN(limit), holds, "step %s %s %s = %s", words.Number(f.StepSize), relation, formula, words.Number(limit))
+	unknown := math.IsNaN(limit) || math.IsNaN(f.decayPower()) // a schedule of the user's may scale the step by anything
+	return plausibleIf(unknown, holds, "step %s %s %s = %s", words.Number(f.StepSize), relation, formula, words.Number(limit))
 }
 
 // small is the assumption of a "small" step with no stated bound. A step beyond the one given is not.

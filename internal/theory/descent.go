@@ -11,6 +11,7 @@ import (
 const (
 	soudry2018 = "Soudry, Hoffer, Nacson, Gunasekar and Srebro 2018, arXiv:1710.10345"
 	ji2019     = "Ji and Telgarsky 2019, arXiv:1803.07300"
+	nacson2019 = "Nacson, Srebro and Soudry 2019, arXiv:1806.01796"
 	wang2022   = "Wang et al. 2022, arXiv:2110.03891"
 )
 
@@ -117,7 +118,7 @@ func stochasticMargin(f *Facts) *Claim {
 	if !f.linearClasses() || !f.descent() || f.BatchSize == 0 {
 		return nil
 	}
-	return f.logarithmicClaim("Nacson, Srebro and Soudry 2019, arXiv:1806.01796").
+	return f.logarithmicClaim(nacson2019).
 		needs(f.twoClasses(), f.smoothLoss(), f.small(f.descentBound()), generic())
 }
 

@@ -1,9 +1,13 @@
 package theory
 
 import (
+	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/words"
 	"github.com/tacit/tacit/model"
+	"github.com/tacit/tacit/result"
 )
+
+const changeOfVariables = ", by a change of variables"
 
 // mostDrift is the change in a conserved quantity's logarithm up to which steps count as following the flow.
 const mostDrift = 0.25
@@ -37,31 +41,70 @@ func (f *Facts) FlowFit() Fit {
 	return Fit{Potential: potential, Start: f.StartWeights}
 }
 
+// balancedStart reports a diagonal network that starts as in the papers: at w = 0, with one α for all weights.
+func (f *Facts) balancedStart() bool {
+	return (is[model.Diagonal](f.Model) || is[model.Product](f.Model)) && f.fromZero() && is[geometry.Hyperbolic](f.FlowFit().Potential)
+}
+
+// unpinned is the assumption that the start leaves every weight its whole range. A factor of 0 stays
+// 0, and u·v keeps its sign if |u| = |v|.
+func (f *Facts) unpinned() result.Assumption {
+	const text = "no factor starts where it pins a weight to 0 or to one sign"
+	var pinned func(j int) bool
+	u, v := f.Start, f.Start[len(f.Start)/2:]
+	switch f.Model.(type) {
+	case model.Square:
+		pinned = func(j int) bool { return f.StartWeights[j] == 0 }
+	case model.Diagonal:
+		pinned = func(j int) bool { return u[j]*v[j] == 0 }
+	case model.Product:
+		pinned = func(j int) bool { return u[j]*u[j] == v[j]*v[j] }
+	default:
+		return unchecked(text)
+	}
+	for j := range f.StartWeights {
+		if pinned(j) {
+			return checked(false, text)
+		}
+	}
+	return checked(true, text)
+}
+
 // diagonalInterpolant: the flow of the factors is a mirror flow of the weights.
 func diagonalInterpolant(f *Facts) *Claim {
 	if !is[model.Mirrored](f.Model) || !f.squares() || !f.descent() {
 		return nil
 	}
 	fit := f.FlowFit()
-	c := f.fitClaim("Woodworth et al. 2020, arXiv:2002.09277",
-		"of least hyperbolic potential Q_α, which is the L1 norm from a small start and the L2 norm from a large one", fit)
-	if is[model.Square](f.Model) {
-		c = f.fitClaim(gunasekar2018+", by a change of variables",
-			"of least relative entropy from its start; from a small start that is the non-negative fit of least L1 norm", fit)
+	source, least := gunasekar2018+changeOfVariables, "of least divergence from its start, in the potential of its flow ("+fit.Potential.Name()+")"
+	switch {
+	case f.balancedStart():
+		source = "Woodworth et al. 2020, arXiv:2002.09277"
+		least = "of least hyperbolic potential Q_α, which is the L1 norm from a small start and the L2 norm from a large one"
+	case is[model.Square](f.Model):
+		least = "of least relative entropy from its start; from a small start that is the non-negative fit of least L1 norm"
 	}
+	c := f.fitClaim(source, least, fit)
 	if c.Beside = f.Limits(l1, l2); f.LargeStep() {
 		c.Beside = append(c.Beside, c.Target)
 	}
-	return f.followsFlow(c.needs(f.insideDomain(fit)))
+	return f.followsFlow(c.needs(f.unpinned(), f.reachesFit(), f.insideDomain(fit)))
 }
 
-// diagonalMargin: the weights outgrow any start, so the end is L1, but a large start delays it.
+// diagonalMargin: the weights outgrow any start, so the end is the horizon of the flow's potential.
+// For a diagonal network that is L1, but a large start delays it.
 func diagonalMargin(f *Facts) *Claim {
-	if !is[model.Mirrored](f.Model) || is[model.Square](f.Model) || f.regression() || !f.descent() {
+	if !is[model.Mirrored](f.Model) || f.regression() || !f.descent() {
 		return nil
 	}
-	c := f.marginClaim("Moroshko et al. 2020, arXiv:2007.06738", l1)
-	c.Beside = f.Limits(l1, l2)
-	c.Statement += " While they are small beside the start's α² they head for the L2 margin instead."
-	return f.followsFlow(c.needs(f.tail(), f.twoClasses(), f.endlessSteps()))
+	potential, ok := f.FlowFit().Potential.(geometry.Proven)
+	if !ok {
+		return nil
+	}
+	c := f.marginClaim(pesme2024+changeOfVariables, potential.Horizon())
+	if c.Beside = f.Limits(l1, l2); f.balancedStart() {
+		c.Source = "Moroshko et al. 2020, arXiv:2007.06738"
+		c.Statement += " While they are small beside the start's α² they head for the L2 margin instead."
+	}
+	return f.followsFlow(c.needs(f.tail(), f.twoClasses(), f.unpinned(), f.endlessSteps()))
 }

@@ -1,6 +1,7 @@
 package theory
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
@@ -37,8 +38,11 @@ func (f *Facts) nuclearClaim(source string, symmetric bool) *Claim {
 	c.Beside = []func() Target{c.Target}
 	c.hint = " Least nuclear norm is false in general: from a tiny start the flow adds rank greedily (Li, Luo and Lyu 2021, arXiv:2012.09839)."
 	l := c.Target().Limit
-	tiny := !(floats.Norm(f.StartWeights, 2) > 0.01*floats.Norm(l.Weights, 2))
-	return c.needs(checked(f.Data.Consistent() && l.Status != result.Infeasible, "an exact fit of this form exists"),
+	tiny := l.Weights == nil || !(floats.Norm(f.StartWeights, 2) > 0.01*floats.Norm(l.Weights, 2))
+	exists, full := f.Data.Consistent() && l.Status != result.Infeasible, min(shape.Rows, shape.Cols)
+	return c.needs(plausibleIf(exists && l.Weights == nil, exists, "an exact fit of this form exists"),
+		checked(numericalRank(f.StartWeights, shape, roundingRank) >= min(cmp.Or(factorized.Rank, full), full),
+			"the start has the factors' whole rank, which training cannot raise"),
 		plausible(tiny, "the start is small enough (it is at least under 1%% of the fit)"), f.steady())
 }
 
@@ -53,7 +57,7 @@ func commutingFactors(f *Facts) *Claim {
 	if c == nil {
 		return nil
 	}
-	return c.needs(f.fullRank(), checked(f.fromIdentity(), "the start is a multiple of the identity"),
+	return c.needs(f.fullBatch(), f.fullRank(), checked(f.fromIdentity(), "the start is a multiple of the identity"),
 		checked(commute(f.X, f.Dims.Shape.Rows), "the measurements commute"))
 }
 
@@ -63,7 +67,7 @@ func isometricFactors(f *Facts) *Claim {
 		return nil
 	}
 	c.Statement = "From a small start, training recovers the planted low-rank matrix approximately, as least nuclear norm does with such measurements."
-	return c.needs(f.fullRank(), plausible(f.maybeIsometric(c.Target().Limit.Weights),
+	return c.needs(f.fullBatch(), f.fullRank(), plausible(f.maybeIsometric(c.Target().Limit.Weights),
 		"the measurements are a restricted isometry: dense, centred, and many beside the fit's degrees of freedom"))
 }
 
@@ -75,7 +79,7 @@ func unequalFactors(f *Facts) *Claim {
 	c.Basis = result.Empirical
 	c.Statement += " For UVᵀ that is a finding of experiments, not a theorem." + c.hint
 	rank, w := f.Model.(model.Factorized).Rank, c.Target().Limit.Weights
-	return c.needs(checked(rank == 0 || rank >= numericalRank(w, f.Dims.Shape), "the factors' rank is at least the fit's"))
+	return c.needs(checked(rank == 0 || rank >= numericalRank(w, f.Dims.Shape, visibleRank), "the factors' rank is at least the fit's"))
 }
 
 func (f *Facts) fromIdentity() bool {
@@ -99,7 +103,9 @@ func commute(x rows.Matrix, d int) bool {
 	combination := func() *mat.Dense {
 		c, sum := make([]float64, n), make([]float64, d*d)
 		for i := range c {
-			c[i] = random.NormFloat64()
+			if length := math.Sqrt(x.Square(i)); length > 0 { // a row in small units counts as much as any
+				c[i] = random.NormFloat64() / length
+			}
 		}
 		x.AddRows(sum, c, 0)
 		var symmetric mat.Dense
@@ -116,17 +122,23 @@ func commute(x rows.Matrix, d int) bool {
 // maybeIsometric rules out what plainly is no restricted isometry at the rank of w: single entries,
 // one direction that dominates, and too few measurements.
 func (f *Facts) maybeIsometric(w []float64) bool {
-	d, r, n := float64(f.Dims.Shape.Rows), float64(numericalRank(w, f.Dims.Shape)), f.rows()
+	d, r, n := float64(f.Dims.Shape.Rows), float64(numericalRank(w, f.Dims.Shape, visibleRank)), f.rows()
 	dense := float64(f.X.Store.Stored()) > n*d
 	random := 2 * f.Data.LongestRow(l2) * (1 + math.Sqrt(n)/d) // twice the σ of independent entries
 	return dense && !(f.Data.LongestRow(l1) < 2*f.Data.LongestRow(lInf)) && f.Data.TopSingular() <= random && n >= 2*(d*r-r*(r-1)/2)
 }
 
-// numericalRank counts the singular values above a thousandth of the largest.
-func numericalRank(w []float64, shape model.Shape) int {
+// The fractions of the largest singular value above which another one matters, and is not rounding.
+const (
+	visibleRank  = 1e-3
+	roundingRank = 1e-15
+)
+
+// numericalRank counts the singular values above a fraction of the largest.
+func numericalRank(w []float64, shape model.Shape, fraction float64) int {
 	var svd mat.SVD
 	if w == nil || !svd.Factorize(mat.NewDense(shape.Rows, shape.Cols, w), mat.SVDNone) {
 		return min(shape.Rows, shape.Cols)
 	}
-	return svd.Rank(1e-3)
+	return svd.Rank(fraction)
 }

@@ -42,6 +42,8 @@ type After struct {
 	Diverged bool
 	// LossRose says that the training loss went up between two checkpoints.
 	LossRose bool
+	// EndedHigher says that it is higher at the end than at the start.
+	EndedHigher bool
 	// Log10Loss is the summed loss at the end.
 	Log10Loss float64
 	// Params and Stepper are as the last real step left them. Stepper is nil for a flow.
@@ -67,6 +69,8 @@ type Oracle interface {
 	// Fit returns the least of the least-squares solutions, which interpolate if Consistent.
 	Fit(Fit) Target
 	Consistent() bool
+	// Inconsistent reports a proof that no exact fit exists. Where the solve fails, neither holds.
+	Inconsistent() bool
 	// Split divides classes that cannot be separated.
 	Split() Split
 	// SupportSpans tells whether the L2 margin's support rows span the data and have positive multipliers.

@@ -23,6 +23,8 @@ func (f *Facts) NoFlow() string {
 		return "the " + f.Model.Name() + " model has no flow in its weights"
 	case f.declaration().Flow == nil && (!hasMomentum || !f.linear() && !f.descent()):
 		return f.Optimizer.Name() + " has no flow of its own"
+	case !f.linear() && !is[model.Square](f.Model) && f.unpinned().Status == result.Violated:
+		return "the start pins a weight's sign, which the flow in the weights would not keep"
 	case f.decayPower() != 0:
 		return "the flow needs a constant step size"
 	case f.Decay > 0 && !f.linear():

@@ -5,12 +5,14 @@ import (
 	"github.com/tacit/tacit/result"
 )
 
+const pesme2024 = "Pesme, Dragomir and Flammarion 2024, arXiv:2406.12763"
+
 // mirrorMargin: mirror flow maximises the margin in the horizon function of its potential.
 func mirrorMargin(f *Facts) *Claim {
 	if f.Potential == nil || f.regression() {
 		return nil
 	}
-	source := "Pesme, Dragomir and Flammarion 2024, arXiv:2406.12763"
+	source := pesme2024
 	if is[geometry.Power](f.Potential) {
 		source = "Sun, Ahn, Thrampoulidis and Azizan 2022, arXiv:2205.12808"
 	}

@@ -26,6 +26,13 @@ func layerMargin(f *Facts) *Claim {
 		"Once no unit switches, the trained layer is a linear classifier, and turns to the largest L2 margin of the problem that its activations define.")
 	c.Norm = l2.Name()
 	c.needs(f.tail(), checked(mlp.Degree(f.Dims) == 1, "the scores are proportional to the trained layer"), f.endlessSteps(), smallStep())
+	if f.BatchSize > 0 {
+		c.Source += "; " + nacson2019
+		c.needs(f.twoClasses(), f.smoothLoss(), generic())
+	}
+	if !f.descent() || f.decayPower() != 0 {
+		c.needs(unchecked("the result, proved for a fixed step size, carries over to steps of other lengths"))
+	}
 	if f.After == nil || f.After.Diverged {
 		return c
 	}

@@ -16,7 +16,10 @@ func (f *Facts) squares() bool { return is[loss.Squared](f.Loss) }
 func (f *Facts) fitClaim(source, least string, fit Fit) *Claim {
 	c := theorem(result.Interpolant, source, "Training ends at the exact fit "+least+".")
 	if !f.Data.Consistent() {
-		c.Kind, c.Statement = result.Minimizer, "No weights fit every row. Training ends at the least-squares solution "+least+"."
+		c.Kind, c.Statement = result.Minimizer, "Training ends at the least-squares solution "+least+"."
+		if f.Data.Inconsistent() {
+			c.Statement = "No weights fit every row. " + c.Statement
+		}
 	}
 	if f.BatchSize > 0 {
 		c.needs(checked(f.Data.Consistent(), "an exact fit exists, without which batches never settle"))
@@ -61,7 +64,7 @@ func bregmanProjection(f *Facts) *Claim {
 	if violations := horizon.Check(f.Potential); len(violations) > 0 {
 		return c.needs(broken(violations)...)
 	}
-	return c.needs(f.convex(), f.steady(), f.insideDomain(fit))
+	return c.needs(f.convex(), f.steady(), f.reachesFit(), f.insideDomain(fit))
 }
 
 // convex is the assumption that the potential is strictly convex, once no violation was found.
@@ -71,6 +74,12 @@ func (f *Facts) convex() result.Assumption {
 		return checked(true, text)
 	}
 	return unchecked(text + " (true wherever it was sampled)")
+}
+
+// reachesFit is the assumption that training gets to the least loss. A run that ends above its
+// start plainly does not.
+func (f *Facts) reachesFit() result.Assumption {
+	return plausible(f.After == nil || !f.After.EndedHigher, "training reaches the least loss")
 }
 
 // insideDomain is the assumption that a fit exists where the potential is defined.

@@ -40,7 +40,7 @@ func Ray(ctx context.Context, data problem.Data, margin loss.Margin, settings pr
 	n, d := data.X.Dims()
 	ray := &Limit{Offset: make([]float64, data.Outputs*d)}
 	ray.OffsetLimit = result.Limit{
-		Status: result.Optimal, Objective: "loss", Margin: math.NaN(), Unique: result.Unique,
+		Status: result.Optimal, Objective: "loss", Margin: math.NaN(),
 		Predictor: result.Predictor{Outputs: data.Outputs, Weights: ray.Offset},
 	}
 	plain := problem.Margin{Data: data, Norm: geometry.Lp(2)}
@@ -125,7 +125,10 @@ func (l *Limit) judgeOffset(t table, s split, margin loss.Margin, tolerance floa
 	default:
 		o.Lower, o.Upper = certify.Risk(t.Matrix, where(s.Overlap, true), t.rivals, exponential, l.Offset, s.Weights, s.slack)
 		if o.Norm = o.Upper; o.Gap() <= tolerance {
-			o.Status = result.Optimal
+			o.Status, o.Unique = result.Optimal, result.Tied // the loss is flat outside S
+			if l.whole && t.rivals == 1 {
+				o.Unique = result.Unique
+			}
 		} else {
 			o.Note = "the bounds on the least loss do not agree to the tolerance"
 		}
