@@ -22,7 +22,7 @@ type sweepFlags struct {
 	out                   outFlags
 	shard                 sweep.Shard
 	gather, slurm, dryRun bool
-	shards                int
+	shards, atOnce        int
 	sbatch                []string
 }
 
@@ -45,6 +45,7 @@ func sweepCommand(a *app) *cobra.Command {
 	set.BoolVar(&f.gather, "gather", false, "run nothing, and write the results that the folder holds")
 	set.BoolVar(&f.slurm, "slurm", false, "submit the shards as a job array, with a last job that gathers")
 	set.IntVar(&f.shards, "shards", sweep.DefaultShards, "with --slurm, the `number` of tasks in the array")
+	set.IntVar(&f.atOnce, "at-once", 0, "with --slurm, the most `tasks` that run together (default: any number)")
 	set.StringArrayVar(&f.sbatch, "sbatch", nil, "with --slurm, one more `option` for sbatch, as in --sbatch=--partition=long")
 	set.BoolVar(&f.dryRun, "dry-run", false, "check the plan and run nothing; with --slurm, print the script")
 	return c
@@ -56,16 +57,19 @@ func (f *sweepFlags) check(given func(flag string) bool) error {
 		return errors.New("--slurm submits every shard; leave out --shard, and give their number with --shards")
 	case f.gather && (f.slurm || given("shard")):
 		return errors.New("--gather runs nothing, so it does not go with --slurm or --shard")
-	case !f.slurm && (given("shards") || given("sbatch")):
-		return errors.New("--shards and --sbatch need --slurm; to run one share here, use --shard K/N")
-	case f.shards < 1:
-		return errors.New("--shards must be 1 or more")
+	case !f.slurm && (given("shards") || given("at-once") || given("sbatch")):
+		return errors.New("--shards, --at-once and --sbatch need --slurm; to run one share here, use --shard K/N")
+	case f.shards < 1 || given("at-once") && f.atOnce < 1:
+		return errors.New("--shards and --at-once must be 1 or more")
 	case f.out.dir == "":
 		return errors.New("--out needs a folder")
 	}
 	for _, option := range f.sbatch {
 		if !strings.HasPrefix(option, "-") {
 			return fmt.Errorf("--sbatch %q is not an option; write each as one word, as in --sbatch=--partition=long", option)
+		}
+		if strings.HasPrefix(option, "--array") || strings.HasPrefix(option, "-a") {
+			return fmt.Errorf("--sbatch %q would change which shards run; use --shards and --at-once", option)
 		}
 	}
 	return nil
@@ -137,7 +141,7 @@ func (a *app) submit(ctx context.Context, s *sweep.Sweep, f *sweepFlags) error {
 	if err != nil {
 		return err
 	}
-	sub, err := s.Script(sweep.Slurm{Program: program, Dir: f.out.dir, Shards: f.shards, Sbatch: f.sbatch, NoReport: f.out.none})
+	sub, err := s.Script(sweep.Slurm{Program: program, Dir: f.out.dir, Shards: f.shards, AtOnce: f.atOnce, Sbatch: f.sbatch, NoReport: f.out.none})
 	if err != nil {
 		return err
 	}

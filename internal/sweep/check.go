@@ -133,15 +133,21 @@ func (r *run) parse(p *Plan, unused map[string]error) *recipeFlags {
 	return f
 }
 
-// inspect reads a source's files, and names its runs by what was read. Of several sources only one
-// is in memory at a time.
+// inspect reads a source's files, names its runs by what was read, and tries their recipes on it.
+// Of several sources only one is in memory at a time.
 func (s *Sweep) inspect(ctx context.Context, src *source) {
+	suited := map[string]bool{}
 	for _, v := range src.variants {
 		err := v.open(ctx, s.options.Threads)
 		for _, r := range v.runs {
-			if r.err = err; err == nil {
-				recipe := v.complete(r.recipe)
-				r.key, r.err = r.name(v.digest), recipe.Validate()
+			if r.err = cmp.Or(err, ctx.Err()); r.err != nil {
+				continue
+			}
+			r.key = name(r.settings, v.digest)
+			kind := name(slices.DeleteFunc(slices.Clone(r.settings), func(s setting) bool { return slices.Contains(tuningKeys, s.key) }), v.digest)
+			if !suited[kind] {
+				r.err = r.rehearse(s.options.Threads)
+				suited[kind] = r.err == nil
 			}
 		}
 		for _, text := range v.notices() {
@@ -156,10 +162,26 @@ func (s *Sweep) inspect(ctx context.Context, src *source) {
 	}
 }
 
+// rehearse returns the error with which the run would refuse its data. Under a context that has
+// ended, [tacit.Run] checks the recipe, and neither solves nor trains.
+func (r *run) rehearse(threads int) error {
+	ended, end := context.WithCancel(context.Background())
+	end()
+	o := r.variant.complete(r.recipe)
+	o.Threads, o.Cache = threads, nil
+	if o.BatchSize > 0 { // only a solve tells whether a flow can follow batches
+		o.Log10Until = nil
+	}
+	if _, err := guardedRun(ended, r.variant.source.data, o); !errors.Is(err, context.Canceled) && !errors.Is(err, errInternal) {
+		return err
+	}
+	return nil
+}
+
 // name hashes the settings, in any order, with the digest of what the run's files hold.
-func (r *run) name(digest string) string {
+func name(settings []setting, digest string) string {
 	hash := sha256.New()
-	for _, given := range slices.SortedFunc(slices.Values(r.settings), func(a, b setting) int { return cmp.Compare(a.key, b.key) }) {
+	for _, given := range slices.SortedFunc(slices.Values(settings), func(a, b setting) int { return cmp.Compare(a.key, b.key) }) {
 		fmt.Fprintf(hash, "%s=%x\n", given.key, given.text)
 	}
 	fmt.Fprint(hash, digest)

@@ -3,6 +3,7 @@ package sweep
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -10,6 +11,8 @@ import (
 	"time"
 
 	"github.com/tacit/tacit"
+	"github.com/tacit/tacit/dataset"
+	"github.com/tacit/tacit/result"
 )
 
 // Job says what one process is to do with a sweep.
@@ -138,17 +141,24 @@ func (s *Sweep) compute(ctx context.Context, f *folder, r *run, threads int) err
 	return f.store(outcome)
 }
 
-func (r *run) train(ctx context.Context, threads int) (outcome *stored) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			outcome = failure(fmt.Errorf("internal error: %v", cause))
-		}
-	}()
+func (r *run) train(ctx context.Context, threads int) *stored {
 	o := r.variant.complete(r.recipe)
 	o.Threads = threads
-	trained, err := tacit.Run(ctx, r.variant.source.data, o)
+	trained, err := guardedRun(ctx, r.variant.source.data, o)
 	if err != nil {
 		return failure(err)
 	}
 	return summarize(trained)
+}
+
+var errInternal = errors.New("internal error")
+
+// guardedRun keeps a panic in one run from ending the others.
+func guardedRun(ctx context.Context, data *dataset.Dataset, o tacit.RunOptions) (trained *result.Run, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", errInternal, cause)
+		}
+	}()
+	return tacit.Run(ctx, data, o)
 }

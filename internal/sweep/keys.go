@@ -17,6 +17,13 @@ var commandKeys = []string{"seed", "threads", "out", "no-report", "json"}
 // pathKeys take a path. So does init, unless it is one of its keywords.
 var pathKeys = []string{"data", "labels", "validation", "validation-labels", "out"}
 
+// tuningKeys have no bearing on whether a recipe suits its data.
+var tuningKeys = []string{"seed", "step-size", "init-scale", "momentum", "epsilon"}
+
+// aliases are what other tools call a flag.
+var aliases = map[string]string{"lr": "step-size", "eta": "step-size", "learning-rate": "step-size", "epochs": "steps", "iterations": "steps",
+	"file": "data", "target": "label", "bias": "intercept"}
+
 // recipeFlags is the command line of one run.
 type recipeFlags struct {
 	flags.Run
@@ -31,7 +38,7 @@ func newFlags() *recipeFlags {
 	f.Bind(f.set)
 	f.set.StringVar(&f.data, "data", "", "")
 	f.set.Uint64Var(&f.seed, "seed", 0, "")
-	f.set.Uint("threads", 0, "")
+	f.set.Uint16("threads", 0, "")
 	f.set.String("out", "", "")
 	f.set.Bool("no-report", false, "")
 	f.set.Bool("json", false, "")
@@ -81,7 +88,7 @@ func (v value) check(flag *pflag.Flag) error {
 	if err := flag.Value.Set(v.text); err != nil {
 		cure := map[string]string{
 			"bool": "give true or false", "int": "give a whole number", "int64": "give a whole number",
-			"uint": "give a whole number from 0", "uint64": "give a whole number from 0", "float64": "give a number",
+			"uint16": "give a number of threads, or 0 for all cores", "uint64": "give a whole number from 0", "float64": "give a number",
 			"intSlice": "give whole numbers", "float64Slice": "give numbers",
 		}[kind]
 		if cure != "" { // pflag's own errors name a Go function
@@ -96,6 +103,9 @@ func (v value) check(flag *pflag.Flag) error {
 func nearest(key string, known *pflag.FlagSet) (name string) {
 	const longest = 64
 	key = strings.ToLower(strings.TrimLeft(key[:min(len(key), longest)], "-"))
+	if name, ok := aliases[strings.ReplaceAll(key, "_", "-")]; ok {
+		return name
+	}
 	least := 2 * longest
 	known.VisitAll(func(flag *pflag.Flag) {
 		if d := edits(key, flag.Name); d < least {

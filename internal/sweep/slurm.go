@@ -22,8 +22,8 @@ const DefaultShards = 16
 type Slurm struct {
 	// Program is the path of tacit, which the nodes must share, as they must the plan, its files and Dir.
 	Program, Dir string
-	// Shards is 0 for the default.
-	Shards int
+	// Shards is 0 for the default. AtOnce is the most that may run together, or 0 for any number.
+	Shards, AtOnce int
 	// Sbatch holds further options for both jobs, such as "--partition=long".
 	Sbatch   []string
 	NoReport bool
@@ -49,6 +49,11 @@ func (s *Sweep) Script(o Slurm) (*Submission, error) {
 	dir := within(here, filepath.Clean(o.Dir))
 	sub := &Submission{Shards: min(cmp.Or(o.Shards, DefaultShards), len(s.runs)), Logs: dir + "/" + logsDir}
 
+	if strings.Contains(dir, `\`) {
+		return nil, fmt.Errorf("%s has a backslash, so Slurm cannot name its logs there; choose another folder with --out", dir)
+	}
+	output := "--output=" + strings.ReplaceAll(sub.Logs, "%", "%%") // the whole path is a pattern to Slurm
+
 	args := []string{o.Program, "sweep", within(here, s.Plan.Path), "--out", dir}
 	if !s.Plan.HasSeeds() {
 		args = append(args, "--seed", strconv.FormatUint(s.options.Seed, 10))
@@ -56,17 +61,20 @@ func (s *Sweep) Script(o Slurm) (*Submission, error) {
 	shard := "exec " + page.Command(args...) + fmt.Sprintf(` --no-report --shard "$SLURM_ARRAY_TASK_ID/%d" --threads "$SLURM_CPUS_ON_NODE"`, sub.Shards)
 	gather := "exec " + page.Command(append(args, "--gather", "--threads", "1", "--no-report="+strconv.FormatBool(o.NoReport))...)
 
-	array := []string{"sbatch", "--parsable", "--nodes=1", "--job-name=tacit-sweep", "--output=shard-%A-%a.log"}
+	array := []string{"sbatch", "--parsable", "--nodes=1", "--job-name=tacit-sweep", output + "/shard-%A-%a.log"}
 	if s.options.Threads > 0 {
 		array = append(array, fmt.Sprint("--cpus-per-task=", s.options.Threads))
 	}
-	array = append(append(array, fmt.Sprint("--array=1-", sub.Shards)), o.Sbatch...)
-	last := append([]string{"sbatch", "--parsable", "--nodes=1", "--job-name=tacit-gather", "--output=gather-%j.log"}, o.Sbatch...)
+	tasks := fmt.Sprint("--array=1-", sub.Shards)
+	if o.AtOnce > 0 {
+		tasks += fmt.Sprint("%", o.AtOnce)
+	}
+	array = append(append(array, tasks), o.Sbatch...)
+	last := append([]string{"sbatch", "--parsable", "--nodes=1", "--job-name=tacit-gather", output + "/gather-%j.log"}, o.Sbatch...)
 	sub.Script = fmt.Sprintf(`#!/bin/sh
 # Submits a sweep as a job array, and a job that gathers the results when all of its tasks have ended.
 set -eu
 mkdir -p %[1]s
-cd %[1]s
 array=$(%[2]s \
 	--wrap %[3]s)
 echo "${array%%%%;*}"
