@@ -125,9 +125,12 @@ func describeViolations(violations []result.Violation) string {
 	return strings.Join(parts, " and ")
 }
 
-// checkVariables checks that a potential in x1, x2, … has one variable per weight.
+// checkVariables checks that a potential is a sum over the weights, or has one variable for each.
 func (s *solver) checkVariables(p geometry.Potential, intercept Intercept) error {
 	coupled, ok := p.(geometry.Coupled)
+	if _, separable := p.(geometry.Separable); !ok && !separable {
+		return fmt.Errorf("the potential %s must implement geometry.Separable or geometry.Coupled", p.Name())
+	}
 	if weights := s.weightCount(intercept); ok && coupled.Variables() != weights {
 		return fmt.Errorf("--potential %s has %d variables, but there are %d weights; write x1 to x%d, or a formula in x for each weight alike",
 			p.Name(), coupled.Variables(), weights, weights)

@@ -190,6 +190,7 @@ func TestImpossibleRecipesNameTheNearestValidOne(t *testing.T) {
 		"--shape":                 {Model: model.Factorized{}},
 		"choose another fraction": {Holdout: 0.001},
 		"but the data has":        {Validation: separableRows(1, 5, 3)},
+		"geometry.Separable":      {Potential: struct{ geometry.Potential }{geometry.Cosh{}}},
 		"power above 0":           {Loss: loss.Polynomial{}},
 		"Smoothness above 0":      {Loss: unstated{}},
 		"pins a weight's sign":    {Model: model.Product{}, Optimizer: optim.Flow{}, Start: make([]float64, 40)},
@@ -198,5 +199,19 @@ func TestImpossibleRecipesNameTheNearestValidOne(t *testing.T) {
 		if _, err := tacit.Run(t.Context(), separableRows(1, 10, 20), r); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: error %v, want %q", r, err, want)
 		}
+	}
+}
+
+// descent is gradient descent that declares its own flow.
+type descent struct{ optim.GD }
+
+func (descent) Declare() optim.Declaration { return optim.Declaration{Flow: geometry.Euclidean{}} }
+
+func TestDeclaredFlowGoesOnFromTheSteps(t *testing.T) {
+	o := recipe{StepSize: 0.01, Steps: 100, Log10Until: new(6.0)}
+	want := must(tacit.Run(t.Context(), separableRows(1, 4, 6), o)).Final.Weights
+	o.Optimizer = descent{}
+	if got := must(tacit.Run(t.Context(), separableRows(1, 4, 6), o)).Final.Weights; !near(got, want, 1e-9) { // the same arithmetic
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -3,6 +3,9 @@
 package geometry
 
 // Norm measures weights. A margin is named after the norm on the weights.
+//
+// A certificate trusts Value and Dual to within the rounding of one sum over the weights. A norm that
+// is less accurate must bound its relative error with a further method, Accuracy() float64.
 type Norm interface {
 	// Name is the norm's name in flags and results: "1", "1.5", "inf", "nuclear" and so on.
 	Name() string

@@ -2,15 +2,8 @@ package optim
 
 import "math"
 
-// AdaGrad is PyTorch's Adagrad: G ← G + g², and w ← w − ηg/(√G + ε), entry by entry. Its
-// Stepper is an Accumulator.
+// AdaGrad is PyTorch's Adagrad: G ← G + g², and w ← w − ηg/(√G + ε), entry by entry.
 type AdaGrad struct{ Epsilon float64 }
-
-// Accumulator is a Stepper that adds up squared gradients.
-type Accumulator interface {
-	// Squares returns G, the sum so far for each parameter. The caller must not change it.
-	Squares() []float64
-}
 
 // Name returns "adagrad".
 func (AdaGrad) Name() string { return "adagrad" }
@@ -28,6 +21,7 @@ type adaGradRun struct {
 	squares []float64
 }
 
+// Squares returns G, which the theory reads after a run. The caller must not change it.
 func (r *adaGradRun) Squares() []float64 { return r.squares }
 
 func (r *adaGradRun) Step(w []float64, g Gradient, size float64) {

@@ -7,7 +7,7 @@ import (
 
 // Adam is PyTorch's Adam: m ← β₁m + (1 − β₁)g, v ← β₂v + (1 − β₂)g², and w ← w − ηm̂/(√v̂ + ε),
 // where m̂ = m/(1 − β₁ᵗ⁺¹) and v̂ = v/(1 − β₂ᵗ⁺¹). With ε = 0 it takes 0/0 as 0, and keeps moving
-// long after g would underflow.
+// long after g would underflow. Its fields mean what they say, 0 included: [Parse] fills in PyTorch's defaults.
 type Adam struct{ Beta1, Beta2, Epsilon float64 }
 
 // Name returns "adam".

@@ -111,6 +111,7 @@ type Declaration struct {
 	Source      string
 	Assumptions []string
 	// Flow and Rate say that its long-run limit is the flow d∇φ(w)/dt = −Rate·η·∇L(w), φ = Flow.
+	// A Rate of 0 means 1.
 	Flow geometry.Potential
 	Rate float64
 	// StepSize returns the default step, given a bound on the curvature of the loss.

@@ -69,7 +69,7 @@ func TestAdaGradShowsItsSquares(t *testing.T) {
 	for range 2 {
 		stepper.Step(w, optim.Gradient{Vector: []float64{1, -3}, LogScale: math.Ln2}, 1)
 	}
-	near(t, "squares", stepper.(optim.Accumulator).Squares(), []float64{8, 72}, 1e-13)
+	near(t, "squares", stepper.(interface{ Squares() []float64 }).Squares(), []float64{8, 72}, 1e-13)
 }
 
 func randomMatrix(random *rand.Rand, rows, cols int) *mat.Dense {

@@ -59,6 +59,7 @@ func Names() []string {
 }
 
 // Parse returns the optimiser of that name. A setting that it does not use is an error.
+// Batches belong to the run, so "sgd" is [GD] and needs a tacit.RunOptions.BatchSize.
 func Parse(name string, s Settings) (Optimizer, error) {
 	optimizers, err := ParseAll([]string{name}, s)
 	if err != nil {

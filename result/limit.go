@@ -17,14 +17,15 @@ const (
 	Inexact Status = "inexact"
 )
 
-// Uniqueness says whether other weights reach the same optimal value.
-type Uniqueness int
+// Uniqueness says whether other weights reach the same optimal value. It is the solver's finding, to
+// its own tolerances, and no part of the certificate.
+type Uniqueness string
 
 // The answers. The zero value makes no claim.
 const (
-	Undecided Uniqueness = iota
-	Unique
-	Tied
+	Undecided Uniqueness = ""
+	Unique    Uniqueness = "unique"
+	Tied      Uniqueness = "tied"
 )
 
 // Predictor is a linear rule. It has one output for two classes and for regression, and one

@@ -51,6 +51,7 @@ func (f *Run) Bind(set *pflag.FlagSet) {
 	f.bind(set, "norm of steepest descent", "potential of mirror descent")
 	set.Var(optional{&s.Momentum}, "momentum", "`β` of momentum and nesterov (default 0.9), and of spectral (default 0)")
 	set.Float64SliceVar(&s.Betas, "betas", nil, "Adam's `β1,β2` (default 0.9,0.999)")
+	set.Lookup("betas").DefValue = "" // or the help would add "(default [])"
 	set.Var(optional{&s.Epsilon}, "epsilon", "`ε` of adagrad (default 1e-10), adam (1e-8) and spectral (1e-7)")
 	set.Var(optional{&s.Shrinkage}, "shrinkage", "make coordinate search the line, and take this `fraction` of the best step")
 	set.Var(word{&s.Normalize}, "normalize", "length of a steepest step: `none|loss|unit` (default unit)")

@@ -16,7 +16,7 @@ func adaGradMargin(f *Facts) *Claim {
 	}
 	scales := geometry.Weighted(slices.Repeat([]float64{1}, len(f.Start)))
 	if f.After != nil && !f.After.Diverged {
-		for j, sum := range f.After.Stepper.(optim.Accumulator).Squares() {
+		for j, sum := range f.After.Stepper.(interface{ Squares() []float64 }).Squares() {
 			scales[j] = math.Sqrt(math.Sqrt(sum) + adaGrad.Epsilon)
 		}
 	}

@@ -1,6 +1,8 @@
 package theory
 
 import (
+	"cmp"
+
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/horizon"
 	"github.com/tacit/tacit/model"
@@ -52,7 +54,7 @@ func (f *Facts) FlowFrom(params []float64) Flow {
 		flow.Rate /= 1 - m.Beta
 	}
 	if d := f.declaration(); d.Flow != nil {
-		flow.Potential, flow.Rate = d.Flow, flow.Rate*d.Rate
+		flow.Potential, flow.Rate = d.Flow, flow.Rate*cmp.Or(d.Rate, 1)
 	}
 	if mirrored, ok := f.Model.(model.Mirrored); ok {
 		potential, rate := mirrored.Flow(params)
