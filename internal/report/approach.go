@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ func (s *Study) approach() page.Section {
 	distance := s.overTime("distance", "Distance to "+name, logAxis("distance"), distanceOf)
 	distance.Caption = "The distance between the two directions, each scaled to length 1."
 	if endsAtPoint(s.Runs[0]) {
-		distance.Caption = "The distance from the weights to that point, divided by the point’s length."
+		distance.Caption = "The distance from the weights to the limit, divided by the limit’s length."
 	}
 	s.addLaws(&distance, "distance")
 	gap := s.overTime("margin-gap", "Margin gap", logAxis("1 − margin reached / best margin"),
@@ -41,7 +42,7 @@ func (s *Study) approach() page.Section {
 	}
 	if r := s.alone(); r != nil {
 		if f := r.Forecast; f != nil {
-			section.Text = append(section.Text, "Training is "+words.Forecast(f)+".")
+			section.Text = append(section.Text, forecast(f))
 			k := map[string]int{"distance": 0, "margin_gap": 1}[f.Quantity]
 			section.Figures[k].Marks = append(section.Figures[k].Marks, figure.Mark{Label: words.Percent(f.Within), At: f.Within, Level: true})
 		}
@@ -51,17 +52,34 @@ func (s *Study) approach() page.Section {
 	return section
 }
 
+// forecast says when training is near its limit, and how that is known.
+func forecast(f *result.Forecast) string {
+	if math.IsInf(f.Log10T, 0) {
+		return "Training is " + words.Forecast(f) + "."
+	}
+	text := "From about step " + wholeSteps(f.Log10T) + ", training stays within " + words.Percent(f.Within) + " of the "
+	text += map[string]string{"distance": "limit", "margin_gap": "best margin"}[f.Quantity]
+	if f.Simulated {
+		return text + ". That was simulated: the run itself got there."
+	}
+	return text + ". That is extrapolated from the end of the run, which did not get there."
+}
+
 // otherDistances measures one run against the limits beside its own.
 func (s *Study) otherDistances(r *result.Run) []figure.Figure {
-	if len(r.Others) == 0 {
-		return nil
-	}
 	f := s.timeFigure("other-limits", "Distance to each candidate limit", logAxis("distance"))
 	f.Caption = "Training can pass near one limit on its way to another."
 	f.Series = []figure.Series{curve(ownName(r), r, distanceOf)}
 	for k, other := range r.Others {
+		if r.Limit != nil && coincide(r, r.Limit, other.Limit) {
+			f.Caption += " The " + other.Name + " is the " + ownName(r) + "."
+			continue
+		}
 		f.Series = append(f.Series, curve(other.Name, r, func(_ *result.Run, p *result.Checkpoint) float64 { return from(p, k).Distance }))
 		f.Caption += caveat(other)
+	}
+	if len(f.Series) == 1 {
+		return nil
 	}
 	return []figure.Figure{f}
 }
@@ -83,15 +101,15 @@ func (s *Study) rates() []page.Table {
 	if r == nil || len(r.Rates) == 0 {
 		return nil
 	}
-	table := page.Table{Caption: "Rates", Header: []string{"quantity", "measured", "theory", "fitted over t"}}
+	table := page.Table{Caption: "Rates", Header: []string{"quantity", "as a power of", "measured", "theory", "fitted over t"}}
 	for _, rate := range r.Rates {
 		theory := "measured only"
 		if !math.IsNaN(rate.Theory) {
-			theory = lawText(rate.Variable, rate.Theory)
+			theory = digits(rate.Theory, 3)
 		}
 		quantity := strings.NewReplacer("_", " ", "angle", "1 − cosine").Replace(rate.Quantity)
-		table.Rows = append(table.Rows, []string{quantity, minus(words.Law(rate.Variable, rate.Measured)), theory,
-			words.Power(rate.Log10From) + " to " + words.Power(rate.Log10To)})
+		table.Rows = append(table.Rows, []string{quantity, rate.Variable, minus(fmt.Sprintf("%.2f", rate.Measured)), theory,
+			power(rate.Log10From) + " to " + power(rate.Log10To)})
 	}
 	return []page.Table{table}
 }
@@ -103,7 +121,10 @@ func (s *Study) growth() page.Section {
 	loss.Caption = "The loss, summed over the training rows."
 	s.addLaws(&loss, "loss")
 	norm := s.overTime("norm", "Size of the weights", logAxis("L2 norm"), func(_ *result.Run, p *result.Checkpoint) float64 { return p.Norm })
-	norm.Caption = "The L2 norm of all that trains."
+	norm.Caption = "The L2 norm of the weights, with the intercept if there is one."
+	if s.Runs[0].Network != nil {
+		norm.Caption = "The L2 norm of the network’s parameters."
+	}
 	s.addLaws(&norm, "norm")
 	if r := s.alone(); r != nil && endsAtPoint(r) && r.Limit != nil && r.Limit.Weights != nil {
 		size := length(r.Limit.Predictor)
@@ -116,11 +137,15 @@ func (s *Study) growth() page.Section {
 // finePrint shows the part of the weights that stays bounded while the rest grows.
 func (s *Study) finePrint() page.Section {
 	section := page.Section{Title: "What stays bounded"}
-	if r := s.alone(); r != nil && r.Residual != nil {
+	if r := s.alone(); r != nil && r.Residual != nil && len(r.Trace) > 1 {
 		f := s.timeFigure("residual", "The residual w − ŵ·ln t", logAxis("length"))
 		f.Caption = "The weights w grow along the limit ŵ like ln t, and what is left over stays bounded. Its own limit is predicted only if the support rows span the data."
 		f.Series = []figure.Series{curve("residual", r, func(_ *result.Run, p *result.Checkpoint) float64 { return p.Residual }),
 			curve("its distance from the prediction", r, func(_ *result.Run, p *result.Checkpoint) float64 { return p.ResidualDistance })}
+		if predicted, times := r.Residual.Predicted, f.Series[0].X; predicted != nil {
+			f.Series = append(f.Series, figure.Series{Name: "theory: its final length", Style: figure.Dashed, Color: figure.Ink,
+				X: []float64{times[1], r.Residual.Log10T}, Y: []float64{length(*predicted), length(*predicted)}})
+		}
 		section.Figures = append(section.Figures, f)
 	}
 	if o := s.Runs[0].Overlap; o != nil && len(o.Separated) > 0 {

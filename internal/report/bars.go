@@ -158,6 +158,31 @@ func (c *scene) multipliers() map[int]float64 {
 	return parts
 }
 
+// spectrum shows the largest singular values of the weight matrix, beside the limit's.
+func (c *scene) spectrum() figure.Figure {
+	r, count := c.lead, min(len(c.lead.Final.SingularValues), mostBars)
+	f := figure.Figure{Name: "spectrum", Title: "The singular values", X: figure.Axis{Label: "value"},
+		Caption: "A matrix of rank k has k bars."}
+	for k := range count {
+		f.Y.Names = append(f.Y.Names, "σ"+words.Whole(k+1))
+	}
+	leading := func(values []float64) []float64 {
+		shown := slices.Clone(values[:min(len(values), count)])
+		if !endsAtPoint(r) && len(shown) > 0 {
+			floats.Scale(1/shown[0], shown)
+		}
+		return shown
+	}
+	if !endsAtPoint(r) {
+		f.X.Label = "value, divided by the largest"
+	}
+	f.Series = []figure.Series{
+		c.moving(figure.Series{Name: r.Recipe.Optimizer, Style: figure.Bars}, r, func(p *result.Checkpoint) figure.Frame { return stacked(leading(p.SingularValues)) }),
+		target(limitName(r), leading(c.limitSingularValues(r))),
+	}
+	return f
+}
+
 // fit is what a regression shows in place of a boundary: fitted values against targets.
 func (c *scene) fit() figure.Figure {
 	most := max(8, 60/len(c.Runs))
@@ -170,7 +195,7 @@ func (c *scene) fit() figure.Figure {
 	}
 	ends := []float64{floats.Min(targets), floats.Max(targets)}
 	for _, r := range c.Runs {
-		f.Series = append(f.Series, c.moving(figure.Series{Name: r.Recipe.Optimizer, Style: figure.Points, Beyond: true}, r, func(p *result.Checkpoint) figure.Frame {
+		f.Series = append(f.Series, c.moving(figure.Series{Name: r.Recipe.Optimizer, Style: figure.Points}, r, func(p *result.Checkpoint) figure.Frame {
 			frame, score := figure.Frame{X: targets}, c.rule(p.Predictor)
 			for k := 0; k < len(shown) && score.w != nil; k++ {
 				frame.Y = append(frame.Y, x.Dot(shown[k], score.w)+score.b)

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tacit/tacit/internal/report/figure"
 	"github.com/tacit/tacit/internal/report/page"
-	"github.com/tacit/tacit/internal/words"
 	"github.com/tacit/tacit/result"
 )
 
@@ -37,6 +38,35 @@ func (s *Study) otherLimits() (limits []result.NamedLimit) {
 	return limits
 }
 
+// coincide reports whether two limits of a run are one point, or one direction, to within what
+// their certificates resolve.
+func coincide(r *result.Run, a, b *result.Limit) bool {
+	u, v := slices.Concat(a.Weights, a.Intercept), slices.Concat(b.Weights, b.Intercept)
+	if len(u) == 0 || len(u) != len(v) || !endsAtPoint(r) && (!normalize(u) || !normalize(v)) {
+		return false
+	}
+	return floats.Distance(u, v, 2) <= 1e-7*floats.Norm(u, 2)
+}
+
+// alike returns the further limits that coincide with one of them, itself included.
+func (s *Study) alike(limit result.NamedLimit) []result.NamedLimit {
+	return slices.DeleteFunc(s.otherLimits(), func(o result.NamedLimit) bool {
+		return o.Name != limit.Name && !coincide(s.Runs[0], o.Limit, limit.Limit)
+	})
+}
+
+// jointName names limits together: "L1 limit", "L1 and L2 limits".
+func jointName(limits []result.NamedLimit) string {
+	if len(limits) == 1 {
+		return limits[0].Name
+	}
+	var names []string
+	for _, limit := range limits {
+		names = append(names, strings.TrimSuffix(limit.Name, " limit"))
+	}
+	return and(names) + " limits"
+}
+
 // far is a distance at which being nearest to a limit says little.
 const far = 0.5
 
@@ -45,28 +75,29 @@ func standing(r *result.Run) string {
 	if r.Outcome == result.Diverged {
 		return "diverging"
 	}
-	least, nearest := math.Inf(1), []string{}
+	least, nearest := math.Inf(1), []result.NamedLimit{}
 	for k, other := range r.Others {
-		name := strings.TrimSuffix(other.Name, " limit")
 		if d := from(&r.Final, k).Distance; d < least*0.99-1e-12 {
-			least, nearest = d, []string{name}
+			least, nearest = d, []result.NamedLimit{other}
 		} else if d <= least*1.01+1e-12 {
-			nearest = append(nearest, name)
+			nearest = append(nearest, other)
 		}
 	}
 	switch {
 	case len(nearest) > 0 && least > far:
 		return "far from every limit"
 	case len(nearest) == 1:
-		return "nearest the " + nearest[0] + " limit"
+		return "nearest the " + jointName(nearest)
+	case len(nearest) > 1 && !slices.ContainsFunc(nearest, func(o result.NamedLimit) bool { return !coincide(r, o.Limit, nearest[0].Limit) }):
+		return "nearest the " + jointName(nearest) + ", which coincide here"
 	case len(nearest) > 1:
-		return "equally near the " + and(nearest) + " limits"
+		return "equally near the " + jointName(nearest)
 	case r.Final.Distance <= arrived:
 		return "within 1% of the " + limitName(r)
 	case r.Final.Distance > arrived:
-		return words.Digits(r.Final.Distance, 2) + " from the " + limitName(r)
+		return digits(r.Final.Distance, 2) + " from the " + limitName(r)
 	}
-	return "at a loss of " + words.Power(r.Final.Log10Loss)
+	return "at a loss of " + power(r.Final.Log10Loss)
 }
 
 // jointFinding groups the optimisers by where they ended.
@@ -98,19 +129,25 @@ func (s *Study) comparison() page.Section {
 	section := page.Section{Title: "Side by side"}
 	table := page.Table{Caption: "Distance at the end, with the margin gap in brackets where there is one", Header: []string{"optimiser", "t"}}
 	for _, r := range s.Runs {
-		table.Rows = append(table.Rows, []string{r.Recipe.Optimizer, words.Power(r.Final.Log10T)})
+		table.Rows = append(table.Rows, []string{r.Recipe.Optimizer, power(r.Final.Log10T)})
 	}
 	for _, limit := range s.otherLimits() {
-		f := s.overTime("distance-"+slug(limit.Name), "Distance to the "+limit.Name, figure.Axis{Label: "distance", Scale: figure.Log},
+		alike := s.alike(limit)
+		f := s.overTime("distance-"+slug(limit.Name), "Distance to the "+jointName(alike), figure.Axis{Label: "distance", Scale: figure.Log},
 			func(r *result.Run, p *result.Checkpoint) float64 { return from(p, otherIndex(r, limit.Name)).Distance })
 		f.Caption = "An optimiser that heads for this limit keeps falling, and any other levels off." + caveat(limit)
-		section.Figures = append(section.Figures, f)
+		if len(alike) > 1 {
+			f.Caption = "These limits coincide on this data, so it cannot tell their geometries apart. " + f.Caption
+		}
+		if alike[0].Name == limit.Name {
+			section.Figures = append(section.Figures, f)
+		}
 		table.Header = append(table.Header, limit.Name)
 		for i, r := range s.Runs {
 			near := from(&r.Final, otherIndex(r, limit.Name))
-			cell := words.Digits(near.Distance, 3)
+			cell := digits(near.Distance, 3)
 			if !math.IsNaN(near.MarginGap) {
-				cell += " (" + words.Digits(near.MarginGap, 3) + ")"
+				cell += " (" + digits(near.MarginGap, 3) + ")"
 			}
 			table.Rows[i] = append(table.Rows[i], cell)
 		}

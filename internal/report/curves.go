@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/tacit/tacit/internal/report/figure"
-	"github.com/tacit/tacit/internal/words"
 	"github.com/tacit/tacit/result"
 )
 
@@ -96,16 +94,3 @@ func log10Variable(rate result.Rate, log10T float64) float64 {
 	}
 	return math.Log10(log10T * math.Ln10)
 }
-
-// lawText writes a power of t or ln t, the simplest ones as people do.
-func lawText(variable string, exponent float64) string {
-	switch exponent {
-	case 1:
-		return variable
-	case -1:
-		return "1/" + variable
-	}
-	return minus(words.Law(variable, exponent))
-}
-
-func minus(text string) string { return strings.Replace(text, "-", "−", 1) }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tacit/tacit/internal/report/figure"
 	"github.com/tacit/tacit/internal/report/page"
-	"github.com/tacit/tacit/internal/words"
 	"github.com/tacit/tacit/result"
 )
 
@@ -46,7 +45,10 @@ func (s *Study) explorer() page.Section {
 	if s.alone() != nil && len(c.lead.Tracked) > 0 {
 		section.Figures = append(section.Figures, c.shares())
 	}
-	if len(section.Figures) > 0 {
+	if s.alone() != nil && c.lead.Final.SingularValues != nil {
+		section.Figures = append(section.Figures, c.spectrum())
+	}
+	if len(section.Figures)%2 == 1 { // figures stand in pairs, and the clock fills the free place
 		section.Figures = append(section.Figures, c.clock())
 	}
 	return section
@@ -76,12 +78,12 @@ func at(r *result.Run, log10T float64) *result.Checkpoint {
 }
 
 func (c *scene) describe(log10T float64) string {
-	text := "t = " + words.Power(log10T)
+	text := "t = " + power(log10T)
 	if r := c.alone(); r != nil {
 		p := at(r, log10T)
 		text += map[bool]string{false: ", real steps", true: ", flow"}[p.Flow]
 		if !math.IsNaN(p.Distance) {
-			text += "; distance " + words.Digits(p.Distance, 2)
+			text += "; distance " + digits(p.Distance, 2)
 		}
 	}
 	return text
@@ -99,14 +101,16 @@ func (c *scene) moving(series figure.Series, r *result.Run, frame func(*result.C
 
 // clock shows where on its way each run is.
 func (c *scene) clock() figure.Figure {
-	m, y := measure(distanceOf), logAxis("distance to the "+limitName(c.lead))
+	m, y, quantity := measure(distanceOf), logAxis("distance to the "+limitName(c.lead)), "distance"
 	if math.IsNaN(c.lead.Final.Distance) {
 		m, y = func(_ *result.Run, p *result.Checkpoint) float64 { return p.Log10Loss }, figure.Axis{Label: "loss", Scale: figure.Exponent}
+		quantity = "loss"
 	} else if c.alone() == nil {
 		y.Label = "distance to its own limit"
 	}
 	f := c.overTime("moment", "Where this moment lies", y, m)
 	f.Caption = "The ring marks the time that the figures of this section show."
+	c.addLaws(&f, quantity)
 	for _, r := range c.Runs {
 		f.Series = append(f.Series, c.moving(figure.Series{Style: figure.Rings, Color: figure.Ink}, r, func(p *result.Checkpoint) figure.Frame {
 			return figure.Frame{X: []float64{p.Log10T}, Y: []float64{m(r, p)}}
@@ -171,10 +175,10 @@ func length(p result.Predictor) float64 {
 }
 
 // trainingRows returns at most most of the training rows that keep accepts, spread over the data.
-func (c *scene) trainingRows(most int, keep func(i int) bool) (list []int) {
-	for i := range c.Data.Y {
+func (s *Study) trainingRows(most int, keep func(i int) bool) (list []int) {
+	for i := range s.Data.Y {
 		if keep(i) {
-			if _, held := slices.BinarySearch(c.lead.HeldOut, i); !held {
+			if _, held := slices.BinarySearch(s.Runs[0].HeldOut, i); !held {
 				list = append(list, i)
 			}
 		}

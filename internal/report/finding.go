@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 
 	"github.com/tacit/tacit/internal/report/page"
@@ -13,6 +14,12 @@ import (
 
 // arrived is the distance or margin gap at which a run counts as having reached its limit.
 const arrived = 0.01
+
+// patience is log₁₀ of the most steps that anyone would wait for.
+const patience = 9
+
+// exactFit finds the name of an interpolant in a prediction's statement.
+var exactFit = regexp.MustCompile(`(the exact fit .*?)[.,;](?: |$)`)
 
 var optimizerNames = map[string]string{
 	"gd": "gradient descent", "flow": "gradient flow", "sgd": "stochastic gradient descent", "nesterov": "Nesterov momentum",
@@ -43,22 +50,34 @@ func (s *Study) finding() string {
 	case r == nil:
 		return s.jointFinding()
 	case r.Outcome == result.Diverged:
-		return capital(actor(r)) + " diverges with a step of " + words.Number(r.Recipe.StepSize) + "."
+		return capital(actor(r)) + " diverges with a step of " + digits(r.Recipe.StepSize, 4) + "."
 	case r.Prediction.Kind == result.NoPrediction && r.Recipe.WeightDecay > 0:
 		return fmt.Sprintf("With weight decay, %s follows an explicit penalty; %s %s.", actor(r), moment(r), state(r))
+	case r.Prediction.Kind == result.NoPrediction && r.Prediction.Source != "":
+		return fmt.Sprintf("There is no limit to certify for %s; %s %s.", actor(r), moment(r), state(r))
 	case r.Prediction.Kind == result.NoPrediction:
 		return fmt.Sprintf("No known result says where %s ends here; %s %s.", actor(r), moment(r), state(r))
 	}
-	verb := "turn to"
+	verb, does := "turn to", "turns to"
 	if endsAtPoint(r) {
-		verb = "end at"
+		verb, does = "end at", "ends at"
 	} else if r.Overlap != nil {
-		verb = "follow"
+		verb, does = "follow", "follows"
+	}
+	if r.Prediction.Basis != result.Theorem {
+		verb, does = "come near", "comes near"
+	}
+	if f := r.Forecast; f != nil && f.Simulated && !math.IsInf(f.Log10T, 0) && r.Outcome == result.Finished && r.Limit.Status == result.Optimal {
+		when := ", and stays within 1% of it from step " + wholeSteps(f.Log10T)
+		if f.Log10T > patience {
+			when = ", but takes " + wholeSteps(f.Log10T) + " steps to come within 1% of it"
+		}
+		return fmt.Sprintf("As predicted, %s %s %s%s.", actor(r), does, destination(r), when)
 	}
 	claim := fmt.Sprintf("%s is predicted to %s %s", capital(actor(r)), verb, destination(r))
-	miss, said := r.Final.Distance, "it is %s"+words.Digits(r.Final.Distance, 2)+" away"
+	miss, said := r.Final.Distance, "it is %s"+digits(r.Final.Distance, 2)+" away"
 	if tied(r) {
-		miss, said = r.Final.MarginGap, "its margin gap is %s"+words.Digits(r.Final.MarginGap, 2)
+		miss, said = r.Final.MarginGap, "its margin gap is %s"+digits(r.Final.MarginGap, 2)
 	}
 	switch {
 	case math.IsNaN(miss):
@@ -75,7 +94,7 @@ func (s *Study) finding() string {
 func moment(r *result.Run) string {
 	when := "after " + words.Count(r.Recipe.Steps, "step")
 	if r.Final.Flow {
-		when = "at t\u00a0=\u00a0" + words.Power(r.Final.Log10T)
+		when = "at t\u00a0=\u00a0" + power(r.Final.Log10T)
 	}
 	if r.Outcome == result.Interrupted {
 		return "when interrupted " + when
@@ -91,7 +110,7 @@ func state(r *result.Run) string {
 	case e > 0:
 		return "it gets " + words.Percent(e) + " of the training rows wrong"
 	}
-	return "its loss is " + words.Power(r.Final.Log10Loss)
+	return "its loss is " + power(r.Final.Log10Loss)
 }
 
 // destination names the predicted end.
@@ -113,10 +132,10 @@ func destination(r *result.Run) string {
 		return "a direction that depends on the loss"
 	case p.Kind == result.Minimizer:
 		return "a finite point of least loss"
-	case strings.Contains(p.Statement, "least "+norm+" norm"): // not so from every start
-		return "the exact fit of least " + norm + " norm"
+	case exactFit.MatchString(p.Statement):
+		return exactFit.FindStringSubmatch(p.Statement)[1]
 	}
-	return "the exact fit that its start and geometry select"
+	return "the exact fit of least " + norm + " norm"
 }
 
 // endsAtPoint reports whether the run's limit is a finite point, not a direction.
@@ -154,7 +173,7 @@ func (s *Study) lead() string {
 
 // way says how far a run went.
 func way(r *result.Run) string {
-	steps, flow := words.Count(r.Recipe.Steps, "real step"), "the flow to t\u00a0=\u00a0"+words.Power(r.Final.Log10T)
+	steps, flow := words.Count(r.Recipe.Steps, "real step"), "the flow to t\u00a0=\u00a0"+power(r.Final.Log10T)
 	switch {
 	case !r.Final.Flow:
 		return steps
@@ -175,18 +194,14 @@ func (s *Study) facts() (facts []page.Fact) {
 		}
 	}
 	if l := r.Limit; l != nil && l.Status == result.Optimal && !r.Yardstick && !math.IsNaN(r.Final.MarginGap) {
-		add(l.Margin, words.Number(l.Margin), "largest margin, certified; "+words.Count(len(l.Support), "support row"))
+		add(l.Margin, digits(l.Margin, 4), "largest margin, certified; "+words.Count(len(l.Support), "support row"))
 	}
-	add(r.Final.Distance, words.Digits(r.Final.Distance, 3), "distance to the "+limitName(r)+" at the end")
+	add(r.Final.Distance, digits(r.Final.Distance, 3), "distance to the "+limitName(r)+" at the end")
 	if f := r.Forecast; f != nil && !math.IsInf(f.Log10T, 0) {
-		steps := words.Power(f.Log10T)
-		if f.Log10T < 3 {
-			steps = words.Number(math.Ceil(math.Pow(10, f.Log10T) - 1e-9))
-		}
-		add(f.Log10T, steps, "steps to stay within "+words.Percent(f.Within)+map[bool]string{true: ", simulated", false: ", extrapolated"}[f.Simulated])
+		add(f.Log10T, wholeSteps(f.Log10T), "steps to stay within "+words.Percent(f.Within)+map[bool]string{true: ", simulated", false: ", extrapolated"}[f.Simulated])
 	}
 	add(r.Final.ValidationError, words.Percent(r.Final.ValidationError), "of the held-out rows wrong")
 	add(r.Final.Error, words.Percent(r.Final.Error), "of the training rows wrong")
-	add(r.Final.Log10Loss, words.Power(r.Final.Log10Loss), "loss at the end")
+	add(r.Final.Log10Loss, power(r.Final.Log10Loss), "loss at the end")
 	return facts
 }

@@ -56,7 +56,7 @@ func sublevelSets(h *result.Horizon) figure.Figure {
 		}
 	}
 	for _, outline := range h.Outlines {
-		add(figure.Series{Name: "level " + words.Power(outline.Log10Level)}, outline.Points)
+		add(figure.Series{Name: "level " + power(outline.Log10Level)}, outline.Points)
 	}
 	add(figure.Series{Name: "limit", Style: figure.Dashed, Color: figure.Ink}, h.Limit)
 	return f

@@ -17,7 +17,7 @@ const mostCurves = 12
 
 // model shows what only some models have. Figures that do not apply come out empty.
 func (s *Study) model() page.Section {
-	spectrum := s.family("singular-values", "Singular values", "value", "σ%d", func(p *result.Checkpoint) []float64 { return p.SingularValues })
+	spectrum := s.family("singular-values", "Singular values over time", "value", "σ%d", func(p *result.Checkpoint) []float64 { return p.SingularValues })
 	spectrum.Caption = "The largest singular values of the weight matrix. From a small start, a factorised model raises them one at a time."
 	if r := s.alone(); r != nil && endsAtPoint(r) {
 		spectrum.Y.Scale = figure.Linear
@@ -25,7 +25,7 @@ func (s *Study) model() page.Section {
 	}
 	layers := s.family("layer-norms", "Norm of each layer", "L2 norm", "layer %d", func(p *result.Checkpoint) []float64 { return p.LayerNorms })
 	layers.Caption = "Layers count from the input."
-	return page.Section{Title: "Inside the model", Figures: []figure.Figure{spectrum, s.networkMargin(), layers, s.sharpness(), s.sparsity()}}
+	return page.Section{Title: "Inside the model", Figures: []figure.Figure{spectrum, s.networkBoundary(), s.networkMargin(), layers, s.sharpness(), s.sparsity()}}
 }
 
 // family draws the first few entries of a list over time: in a colour each for one run, and in a
@@ -54,16 +54,27 @@ func (s *Study) family(name, title, unit, entry string, list func(*result.Checkp
 
 // limitSpectrum rings the limit's singular values at the end of the run.
 func (s *Study) limitSpectrum(r *result.Run) figure.Series {
-	series, shape := figure.Series{Name: "the " + limitName(r) + "’s", Style: figure.Rings, Color: figure.Ink}, s.Data.Shape
-	var svd mat.SVD
-	if r.Final.SingularValues == nil || r.Limit == nil || r.Limit.Status != result.Optimal || len(r.Limit.Weights) != shape.Rows*shape.Cols ||
-		!svd.Factorize(mat.NewDense(shape.Rows, shape.Cols, r.Limit.Weights), mat.SVDNone) {
-		return series
-	}
-	for _, value := range svd.Values(nil)[:min(shape.Rows, shape.Cols, mostCurves)] {
+	series, values := figure.Series{Name: limitName(r), Style: figure.Rings, Color: figure.Ink}, s.limitSingularValues(r)
+	for _, value := range values[:min(len(values), mostCurves)] {
 		series.X, series.Y, series.Radius = append(series.X, r.Final.Log10T), append(series.Y, value), append(series.Radius, 4)
 	}
 	return series
+}
+
+// limitSingularValues returns those of a certified limit whose run follows its own, and otherwise nil.
+func (s *Study) limitSingularValues(r *result.Run) []float64 {
+	if r.Final.SingularValues == nil || r.Limit == nil || r.Limit.Status != result.Optimal {
+		return nil
+	}
+	height, weights := s.Data.Shape.Rows, r.Limit.Weights
+	if s.Data.Outputs() > 1 {
+		height = s.Data.Outputs()
+	}
+	var svd mat.SVD
+	if height == 0 || len(weights) == 0 || !svd.Factorize(mat.NewDense(height, len(weights)/height, weights), mat.SVDNone) {
+		return nil
+	}
+	return svd.Values(nil)
 }
 
 func (s *Study) networkMargin() figure.Figure {

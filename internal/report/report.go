@@ -6,6 +6,7 @@ package report
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/tacit/tacit/internal/report/figure"
 	"github.com/tacit/tacit/internal/report/page"
 	"github.com/tacit/tacit/internal/words"
+	"github.com/tacit/tacit/model"
 	"github.com/tacit/tacit/result"
 )
 
@@ -22,6 +24,8 @@ type Study struct {
 	Data *dataset.Dataset
 	// Runs must not be empty.
 	Runs []*result.Run
+	// Model is what the runs trained, and nil for a linear one.
+	Model model.Model
 	// Command is the program's name and arguments.
 	Command     []string
 	ReadSeconds float64
@@ -42,7 +46,7 @@ func (s *Study) Page() *page.Page {
 		Sections: slices.Concat(sections, s.grounds(), []page.Section{s.repeat(stored)}),
 		Files: []page.File{
 			{Name: "trace.csv", About: "holds every checkpoint.", Data: s.traceCSV()},
-			{Name: "run.json", About: "holds the results, with the command, the seed and the data's checksum.", Data: text.Bytes()},
+			{Name: "run.json", About: "holds the results, with the command, the seed and the data’s checksum.", Data: text.Bytes()},
 		},
 	}
 }
@@ -58,7 +62,7 @@ func (s *Study) alone() *result.Run {
 // subject names the data.
 func (s *Study) subject() string {
 	n, width := s.Data.X.Dims()
-	return fmt.Sprintf("%s · %s × %s", words.Name(s.Data.Name), words.Count(n, "row"), words.Count(width, "column"))
+	return fmt.Sprintf("%s · %s × %s", words.Name(filepath.Base(s.Data.Name)), words.Count(n, "row"), words.Count(width, "column"))
 }
 
 func (s *Study) repeat(stored record.RunFile) page.Section {

@@ -28,7 +28,7 @@ func (s *Study) validation() page.Section {
 			if !math.IsNaN(p.ValidationError) {
 				errors = words.Percent(p.ValidationError)
 			}
-			table.Rows = append(table.Rows, []string{r.Recipe.Optimizer, at, words.Power(p.Log10T), words.Power(p.Log10ValidationLoss), errors})
+			table.Rows = append(table.Rows, []string{r.Recipe.Optimizer, at, power(p.Log10T), power(p.Log10ValidationLoss), errors})
 		}
 		best := func(f *figure.Figure, at string, k int, m measure) {
 			row(at, &r.Trace[k])

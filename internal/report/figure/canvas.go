@@ -98,12 +98,12 @@ func (c *canvas) axes(top, bottom float64) {
 		}
 		c.label("end", c.x.from-7, t.at+4.5, t.text, t.power)
 	}
-	free := math.Inf(-1)
-	for _, t := range c.xTicks {
+	free := math.Inf(1) // labels that would crowd are dropped, from the right so that the end keeps its own
+	for _, t := range slices.Backward(c.xTicks) {
 		grid.segment(t.at, top, t.at, bottom+4)
-		if x := min(t.at, width-t.width()/2); x-t.width()/2 >= free {
+		if x := min(t.at, width-t.width()/2); x+t.width()/2 <= free {
 			c.label("middle", x, bottom+21, t.text, t.power)
-			free = x + t.width()/2 + 2
+			free = x - t.width()/2 - 6
 		}
 	}
 	fmt.Fprintf(c, `<path class="grid" d="%s"/><path class="axis" d="M%.1f %.1fH%.1f"/>`+"\n", grid, c.x.from, bottom, c.x.to)
@@ -178,7 +178,24 @@ func (c *canvas) outline(k int, frame Frame) pen {
 	if c.X.Scale == Linear {
 		zero = c.x.place(0)
 	}
-	return outline(c.Series[k].Style, c.color(k), points, zero)
+	path := outline(c.Series[k].Style, c.color(k), points, zero)
+	if c.badged(k) {
+		path.badges(c.color(k), points)
+	}
+	return path
+}
+
+// badged reports whether series k is one of several lines that only colour would tell apart.
+func (f *Figure) badged(k int) bool {
+	solid := func(j int) bool {
+		return (f.Series[j].Style == Line || f.Series[j].Style == Joined) && !f.Series[j].Faint
+	}
+	for j := range f.Series {
+		if solid(k) && solid(j) && f.color(j) != f.color(k) {
+			return true
+		}
+	}
+	return false
 }
 
 // legend lists the series that have a name, without repeats, and with something to show.
@@ -202,5 +219,9 @@ func (f *Figure) swatch(k int) string {
 	case Bars, Area:
 		style, points = Area, []point{{x: 2, y: 3}, {x: 22, y: 3}, {x: 22, y: 13}, {x: 2, y: 13}}
 	}
-	return fmt.Sprintf(`<path class="%s" d="%s"/>`, f.class(k), outline(style, f.color(k), points, 0))
+	path := outline(style, f.color(k), points, 0)
+	if f.badged(k) {
+		path.marker(f.color(k), 12, 8)
+	}
+	return fmt.Sprintf(`<path class="%s" d="%s"/>`, f.class(k), path)
 }

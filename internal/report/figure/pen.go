@@ -35,8 +35,32 @@ func (p *pen) circle(x, y, radius float64) {
 	p.put('a', radius, radius, 0, 1, 0, -2*radius, 0)
 }
 
-// markers are a disc, a triangle, a square and a diamond, each drawn from its centre.
-var markers = [...]string{"m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0z", "m0-4l3.8 6.6h-7.6z", "m-2.7-2.7h5.4v5.4h-5.4z", "m0-4l4 4l-4 4l-4-4z"}
+// markers are a disc, a triangle, a square, a diamond, a triangle on its tip and a cross, each drawn from its centre.
+var markers = [...]string{"m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0z", "m0-4l3.8 6.6h-7.6z", "m-2.7-2.7h5.4v5.4h-5.4z", "m0-4l4 4l-4 4l-4-4z",
+	"m0 4l3.8-6.6h-7.6z", "m-1-4h2v3h3v2h-3v3h-2v-3h-3v-2h3z"}
+
+// marker draws the shape that goes with a colour.
+func (p *pen) marker(color Color, x, y float64) {
+	p.put('M', x, y)
+	*p = append(*p, markers[int(color-Blue)%len(markers)]...)
+}
+
+// badges puts a colour's marker on a line at even distances, which start elsewhere for each colour.
+func (p *pen) badges(color Color, points []point) {
+	const spacing, most = 140, 6
+	next, count := 20*float64(color), 0
+	for k := 1; k < len(points); k++ {
+		from, to := points[k-1], points[k]
+		if !from.known() || !to.known() {
+			continue
+		}
+		length := math.Hypot(to.x-from.x, to.y-from.y)
+		for ; next < length && count < most; next, count = next+spacing, count+1 {
+			p.marker(color, from.x+(to.x-from.x)*next/length, from.y+(to.y-from.y)*next/length)
+		}
+		next -= length
+	}
+}
 
 // join draws a line that breaks at unknown points. A point on its own becomes a dot.
 func (p *pen) join(points []point) {
@@ -62,8 +86,7 @@ func outline(style Style, color Color, points []point, zero float64) (p pen) {
 		switch {
 		case !q.known():
 		case style == Points:
-			p.put('M', q.x, q.y)
-			p = append(p, markers[int(color-Blue)%len(markers)]...)
+			p.marker(color, q.x, q.y)
 		case style == Joined:
 			p.circle(q.x, q.y, 1.2)
 		case style == Rings && q.radius >= 0.5 && q.radius < width:

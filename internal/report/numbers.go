@@ -1,0 +1,57 @@
+package report
+
+import (
+	"math"
+	"strings"
+
+	"github.com/tacit/tacit/internal/words"
+)
+
+var superscripts = strings.NewReplacer("-", "⁻", "0", "⁰", "1", "¹", "2", "²", "3", "³", "4", "⁴", "5", "⁵", "6", "⁶", "7", "⁷", "8", "⁸", "9", "⁹")
+
+// typeset turns a number such as "3.8e17" into "3.8 × 10¹⁷", which is still plain text.
+func typeset(number string) string {
+	mantissa, exponent, found := strings.Cut(number, "e")
+	switch {
+	case !found || strings.Contains(number, "^"):
+		return minus(number)
+	case mantissa == "1":
+		return "10" + superscripts.Replace(exponent)
+	}
+	return minus(mantissa) + "\u00a0×\u00a010" + superscripts.Replace(exponent)
+}
+
+// power writes 10^log10.
+func power(log10 float64) string { return typeset(words.Power(log10)) }
+
+// digits writes v to n significant digits.
+func digits(v float64, n int) string { return typeset(words.Digits(v, n)) }
+
+// wholeSteps writes a time as a number of steps, rounded up.
+func wholeSteps(log10T float64) string {
+	if log10T < 3 {
+		return words.Number(math.Ceil(math.Pow(10, log10T) - 1e-9))
+	}
+	return power(log10T)
+}
+
+// lawText writes a power of t or ln t, the simplest ones as people do.
+func lawText(variable string, exponent float64) string {
+	switch {
+	case exponent == 1:
+		return variable
+	case exponent == -1:
+		return "1/" + variable
+	case exponent == 0.5:
+		return "√" + variable
+	case exponent == -0.5:
+		return "1/√" + variable
+	case exponent == -2 && variable == "t":
+		return "1/t²"
+	case exponent == -2:
+		return "1/ln² t"
+	}
+	return minus(words.Law(variable, exponent))
+}
+
+func minus(text string) string { return strings.Replace(text, "-", "−", 1) }
