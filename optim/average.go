@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/tacit/tacit/geometry"
-	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 // fade returns exp(log), or 0 where products with it could be subnormal, and therefore slow.
@@ -29,14 +28,6 @@ func sweep(average []float64, step int) {
 	}
 }
 
-// length returns ‖x‖₂, by one dot product unless that leaves the range of float64.
-func length(x []float64) float64 {
-	if square := kernel.Dot(x, x); square > 1e-280 && square < 1e280 {
-		return math.Sqrt(square)
-	}
-	return geometry.Lp(2).Value(x)
-}
-
 // unit is the logarithm of the unit in which moving averages of the gradient are stored. It
 // follows the largest recent gradient, so that the stored numbers neither underflow nor overflow.
 type unit struct {
@@ -47,7 +38,7 @@ type unit struct {
 // follow moves the unit to the length of g, but lets it fall by no more than −logDecay. It returns
 // the logarithm of the factor that restates stored numbers, and the factor that converts g.Vector.
 func (u *unit) follow(g Gradient, logDecay float64) (logRestate, convert float64) {
-	size := length(g.Vector)
+	size := linalg.Length(g.Vector)
 	if size == 0 {
 		return 0, 0
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 // Spectral is spectral descent, or with momentum Muon. It keeps the moving average
@@ -60,7 +61,7 @@ func (r *spectralRun) Step(w []float64, g Gradient, size float64) {
 	average := r.average
 	for _, matrix := range r.matrices {
 		entries := len(matrix.x.Data)
-		if norm := length(average[:entries]); norm != 0 {
+		if norm := linalg.Length(average[:entries]); norm != 0 {
 			if r.NewtonSchulz > 0 {
 				matrix.load(average, 1/(norm+fade(math.Log(r.Epsilon)-r.unit.log)))
 				matrix.newtonSchulz(r.NewtonSchulz)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/parallel"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/loss"
@@ -79,7 +80,7 @@ func (f *fit) refresh() {
 	f.score(f.scores, f.w)
 	a, b := f.loss.Log(f.scores, f.Y), f.logPenalty()
 	f.shift = -max(a, b) - math.Log1p(math.Exp(-math.Abs(a-b)))
-	if f.unit = largest(f.w); f.unit == 0 {
+	if f.unit = linalg.Largest(f.w); f.unit == 0 {
 		f.unit = 1
 	}
 	f.stiff = math.Exp(f.shift + f.logLambda + (f.p-2)*math.Log(f.unit))
@@ -136,7 +137,7 @@ func (f *fit) minimise(ctx context.Context, accuracy float64) error {
 			break
 		}
 		f.updateSigns(step)
-		change := largest(step) / f.unit
+		change := linalg.Largest(step) / f.unit
 		fall := f.moveAlong(step) / f.slack()
 		if stalled++; change < best/2 || fall > 1e-10 {
 			best, stalled = change, 0

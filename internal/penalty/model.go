@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/loss"
 )
 
@@ -27,7 +28,7 @@ func (f *fit) model() *model {
 	m := &model{fit: f}
 	m.gradient, m.curvature = f.penaltyModel()
 	f.loss.Slopes(f.slopes, f.scores, f.Y, f.shift)
-	floor := lost * largest(f.slopes)
+	floor := lost * linalg.Largest(f.slopes)
 	roots := make([]float64, f.rows)
 	for i, y := range f.Y {
 		switch l := f.loss.(type) {

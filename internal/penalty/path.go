@@ -15,6 +15,7 @@ import (
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/parallel"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/loss"
@@ -114,7 +115,7 @@ func (t *tracker) follow(ctx context.Context, logLambda float64) error {
 			next = t.logLambda - t.stride()
 		}
 		accuracy := rough
-		if next <= logLambda || t.share() < faint/2 && largest(t.w) > 0 {
+		if next <= logLambda || t.share() < faint/2 && linalg.Largest(t.w) > 0 {
 			accuracy = fine
 		}
 		if err := t.solveAt(ctx, max(next, logLambda), accuracy); err != nil {
@@ -140,7 +141,7 @@ func (t *tracker) solveAt(ctx context.Context, logLambda, accuracy float64) erro
 		return nil
 	}
 	guess := t.moved
-	if largest(t.w) == 0 {
+	if linalg.Largest(t.w) == 0 {
 		guess = slices.Clone(t.downhill)
 		kernel.Scale(math.Exp(min(-t.shift-t.logSlope, (t.logSlope-logLambda)/(t.p-1))), guess)
 	}
@@ -169,11 +170,9 @@ func (t *tracker) share() float64 {
 // checkSettled ends the path where a loss that has a minimiser no longer feels the penalty.
 func (t *tracker) checkSettled(fall float64) error {
 	const still = 1e-6
-	t.settled = t.share() < faint && largest(t.moved) <= still*min(fall, 1)*largest(t.w)
+	t.settled = t.share() < faint && linalg.Largest(t.moved) <= still*min(fall, 1)*linalg.Largest(t.w)
 	if t.share() < lost && !t.settled {
 		return errRounding
 	}
 	return nil
 }
-
-func largest(v []float64) float64 { return geometry.Lp(math.Inf(1)).Value(v) }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tacit/tacit/dataset"
 	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/testkit/toy"
 	"github.com/tacit/tacit/loss"
@@ -42,7 +43,7 @@ func imbalance(data problem.Data, l loss.Loss, p, log10Lambda float64, w []float
 		c := k % data.Outputs
 		data.X.Axpy(-slope, k/data.Outputs, pull[c*d:(c+1)*d])
 	}
-	top := largest(w)
+	top := linalg.Largest(w)
 	for j, v := range w {
 		slope := math.Copysign(math.Pow(math.Abs(v), p-1), v)
 		if p < 2 && math.Abs(v) <= 1e-5*top {

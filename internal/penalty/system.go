@@ -44,7 +44,7 @@ func (m *model) solve(ctx context.Context) (step []float64, ok bool) {
 	default:
 		step = m.solveByColumns()
 	}
-	return step, step != nil && largest(step) <= math.MaxFloat64
+	return step, step != nil && linalg.Largest(step) <= math.MaxFloat64
 }
 
 // load writes the term's row of B.

@@ -5,9 +5,7 @@ package trace
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/theory"
 	"github.com/tacit/tacit/result"
 )
@@ -24,7 +22,7 @@ func Closeness(t theory.Target, w []float64, smallest float64) result.Closeness 
 		c.Distance = Relative(w, goal)
 		return c
 	}
-	c.Distance = distance(w, 1/length(w), goal, 1/length(goal))
+	c.Distance = distance(w, 1/linalg.Length(w), goal, 1/linalg.Length(goal))
 	if t.Norm != nil {
 		c.MarginGap = 1 - smallest/t.Norm.Value(w)*t.Limit.Norm
 	}
@@ -33,7 +31,7 @@ func Closeness(t theory.Target, w []float64, smallest float64) result.Closeness 
 
 // Relative returns ‖w − goal‖/‖goal‖, or ‖w‖ if the goal is the origin.
 func Relative(w, goal []float64) float64 {
-	scale := 1 / length(goal)
+	scale := 1 / linalg.Length(goal)
 	if math.IsInf(scale, 1) {
 		scale = 1
 	}
@@ -48,12 +46,4 @@ func distance(x []float64, a float64, y []float64, b float64) float64 {
 		sum += difference * difference
 	}
 	return math.Sqrt(sum)
-}
-
-// length returns ‖w‖₂, by the slower way only where the squares would leave float64's range.
-func length(w []float64) float64 {
-	if square := kernel.Dot(w, w); square > 1e-280 && square < 1e280 {
-		return math.Sqrt(square)
-	}
-	return floats.Norm(w, 2)
 }

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/theory"
 	"github.com/tacit/tacit/internal/train"
@@ -165,11 +166,11 @@ func (r *Recorder) shares(scores []float64, logLoss float64) []float64 {
 func size(p train.Problem, params, w []float64, smallest float64) (norm, margin float64, layers []float64) {
 	mlp, isNetwork := p.Model.(model.MLP)
 	if !isNetwork {
-		return length(w), smallest / length(w), nil
+		return linalg.Length(w), smallest / linalg.Length(w), nil
 	}
 	layout, _ := mlp.Layout(p.Dims)
 	for _, shape := range layout {
-		layers = append(layers, length(params[:shape.Rows*shape.Cols]))
+		layers = append(layers, linalg.Length(params[:shape.Rows*shape.Cols]))
 		params = params[shape.Rows*shape.Cols:]
 	}
 	if norm = floats.Norm(layers, 2); mlp.TrainLayer > 0 {
@@ -186,7 +187,7 @@ func size(p train.Problem, params, w []float64, smallest float64) (norm, margin 
 func singularValues(w []float64, shape model.Shape) []float64 {
 	const mostWork = 1 << 26
 	entries := shape.Rows * shape.Cols
-	if entries == 0 || entries > len(w) || entries*min(shape.Rows, shape.Cols) > mostWork || !(length(w) < math.Inf(1)) {
+	if entries == 0 || entries > len(w) || entries*min(shape.Rows, shape.Cols) > mostWork || !(linalg.Length(w) < math.Inf(1)) {
 		return nil
 	}
 	var svd mat.SVD

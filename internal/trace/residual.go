@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 // residualEnd is log₁₀ of the last time at which the residual is taken. Later, the error of ŵ·ln t
@@ -30,7 +32,7 @@ func (r *Residual) observe(log10T float64, w []float64) (norm, miss float64) {
 	r.Log10T = log10T
 	floats.AddScaledTo(r.Measured, w, -log10T*math.Ln10, r.Direction)
 	if r.Predicted == nil {
-		return length(r.Measured), math.NaN()
+		return linalg.Length(r.Measured), math.NaN()
 	}
-	return length(r.Measured), distance(r.Measured, 1, r.Predicted, 1)
+	return linalg.Length(r.Measured), distance(r.Measured, 1, r.Predicted, 1)
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/rows"
 	"github.com/tacit/tacit/result"
@@ -64,11 +65,11 @@ func (o operator) leastSquares(ctx context.Context, r []float64, accuracy float6
 	x, dual = make([]float64, d), make([]float64, n)
 	gradient, direction := make([]float64, d), make([]float64, d)
 	image, preimage := make([]float64, n), make([]float64, n) // direction = Xᵀ·preimage
-	start, previous, norm := length(r), math.Inf(1), 0.0
+	start, previous, norm := linalg.Length(r), math.Inf(1), 0.0
 	for range iterations {
 		o.mulTransposed(gradient, r)
-		steepness := length(gradient)
-		if length(r) <= accuracy*start || steepness <= accuracy*norm*length(r) {
+		steepness := linalg.Length(gradient)
+		if linalg.Length(r) <= accuracy*start || steepness <= accuracy*norm*linalg.Length(r) {
 			return x, dual, true
 		}
 		if ctx.Err() != nil || math.IsNaN(steepness) {
@@ -80,7 +81,7 @@ func (o operator) leastSquares(ctx context.Context, r []float64, accuracy float6
 		kernel.Scale(carry, preimage)
 		kernel.Axpy(1, r, preimage)
 		o.mulVec(image, direction)
-		size := length(image)
+		size := linalg.Length(image)
 		if size == 0 {
 			return x, dual, true
 		}
@@ -88,7 +89,7 @@ func (o operator) leastSquares(ctx context.Context, r []float64, accuracy float6
 		kernel.Axpy(step, direction, x)
 		kernel.Axpy(step, preimage, dual)
 		kernel.Axpy(-step, image, r)
-		previous, norm = steepness, max(norm, size/length(direction))
+		previous, norm = steepness, max(norm, size/linalg.Length(direction))
 	}
 	return x, dual, false
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/rows"
 	"github.com/tacit/tacit/internal/twofold"
@@ -67,7 +68,7 @@ func (s *System) Closest(settings problem.Settings) (w []float64, dual []twofold
 		for k, v := range r {
 			dual[k] = dual[k].AddProduct(v, 1)
 		}
-		if length(step) <= 0x1p-44*length(w) {
+		if linalg.Length(step) <= 0x1p-44*linalg.Length(w) {
 			break
 		}
 		r = s.Misses(w)

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/parallel"
@@ -66,7 +65,7 @@ func factor(pool *parallel.Pool, b kernel.Matrix, delta []float64, rounds int) *
 func normaliseRows(n int, row func(i int) []float64, delta []float64) []float64 {
 	scale := make([]float64, n)
 	for i := range scale {
-		size := length(row(i))
+		size := linalg.Length(row(i))
 		if delta != nil {
 			size = math.Hypot(size, delta[i])
 		}
@@ -77,14 +76,6 @@ func normaliseRows(n int, row func(i int) []float64, delta []float64) []float64 
 		}
 	}
 	return scale
-}
-
-// length returns ‖v‖₂.
-func length(v []float64) float64 {
-	if square := kernel.Dot(v, v); square > 1e-280 && square < 1e280 {
-		return math.Sqrt(square)
-	}
-	return geometry.Lp(2).Value(v)
 }
 
 // unit returns the power of two that brings size into [1/2, 1), and 1 for 0.
@@ -101,10 +92,10 @@ func wellConditioned(lower kernel.Matrix) bool {
 		probe[i] = math.Sin(float64(i*i + 1))
 	}
 	for range 2 {
-		kernel.Scale(1/length(probe), probe)
+		kernel.Scale(1/linalg.Length(probe), probe)
 		linalg.Solve(lower, probe)
 	}
-	return length(probe) < 1/least
+	return linalg.Length(probe) < 1/least
 }
 
 func appendDiagonal(b kernel.Matrix, delta []float64) kernel.Matrix {

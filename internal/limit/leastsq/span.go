@@ -64,7 +64,7 @@ func (s *span) sweep(ctx context.Context, sine []float64, bar float64) error {
 		rank := len(s.chosen)
 		row, coefficients := s.axes.Row(rank), s.lower.Row(rank)
 		s.load(row, i)
-		whole := length(row)
+		whole := linalg.Length(row)
 		clear(coefficients)
 		strip := func() float64 {
 			axes, along := s.axes.Block(0, 0, rank, len(row)), scratch[:rank]
@@ -72,7 +72,7 @@ func (s *span) sweep(ctx context.Context, sine []float64, bar float64) error {
 			kernel.Axpy(1, along, coefficients[:rank])
 			kernel.Scale(-1, along)
 			kernel.AddRows(row, axes, along)
-			return length(row)
+			return linalg.Length(row)
 		}
 		if sine[i] = strip() / whole; sine[i] > bar {
 			coefficients[rank] = strip()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/rows"
 	"github.com/tacit/tacit/internal/twofold"
 	"github.com/tacit/tacit/result"
@@ -34,12 +35,12 @@ func (s *span) worstRow(y []float64) int {
 	row, inherited := make([]float64, len(w)), 0.0
 	for _, i := range s.chosen {
 		s.load(row, i)
-		inherited = max(inherited, (math.Abs(y[i])+s.x.DotAbs(i, w))/length(row))
+		inherited = max(inherited, (math.Abs(y[i])+s.x.DotAbs(i, w))/linalg.Length(row))
 	}
 	worst, most := -1, 4*float64(len(s.chosen)+12)*roundoff
 	for i, target := range y {
 		s.load(row, i)
-		size := math.Abs(target) + s.x.DotAbs(i, w) + inherited*length(row)
+		size := math.Abs(target) + s.x.DotAbs(i, w) + inherited*linalg.Length(row)
 		if share := math.Abs(miss(s.x, i, target, w)) / size; share > most {
 			worst, most = i, share
 		}
@@ -66,7 +67,7 @@ func (s *span) witness(y []float64) *result.Witness {
 	sizes := make([]float64, len(list))
 	for k, i := range list {
 		s.load(high, i)
-		sizes[k] = length(high)
+		sizes[k] = linalg.Length(high)
 	}
 	return TrimWitness(list, weights, sizes)
 }

@@ -27,7 +27,7 @@ func (a *anderson) forget() { a.count, a.last = 0, a.last[:0] }
 
 // advance overwrites z with the next point.
 func (a *anderson) advance(z, f []float64) {
-	if a.count > 0 && !(length(f) <= 2*length(a.last)) {
+	if a.count > 0 && !(linalg.Length(f) <= 2*linalg.Length(a.last)) {
 		copy(z, a.plain)
 		a.count = 0
 		return

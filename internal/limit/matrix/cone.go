@@ -166,7 +166,7 @@ func inverse(lower kernel.Matrix) kernel.Matrix {
 // singular returns the singular values of A, and its left and right singular vectors as rows.
 func singular(a kernel.Matrix, kind mat.SVDKind) (values []float64, left, right kernel.Matrix, ok bool) {
 	var svd mat.SVD
-	if !(largest(a.Data) <= math.MaxFloat64) || !svd.Factorize(mat.NewDense(a.Rows, a.Cols, a.Data), kind) {
+	if !(linalg.Largest(a.Data) <= math.MaxFloat64) || !svd.Factorize(mat.NewDense(a.Rows, a.Cols, a.Data), kind) {
 		return nil, left, right, false
 	}
 	asRows := func(to func(*mat.Dense)) kernel.Matrix {

@@ -1,19 +1,13 @@
 package matrix
 
 import (
-	"math"
 	"slices"
 
-	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
 )
 
 // roundoff is the largest relative error of one float64 operation.
 const roundoff = 0x1p-53
-
-func length(v []float64) float64 { return math.Sqrt(kernel.Dot(v, v)) }
-
-func largest(v []float64) float64 { return geometry.Lp(math.Inf(1)).Value(v) }
 
 // plus returns x + a·y.
 func plus(x []float64, a float64, y []float64) []float64 {

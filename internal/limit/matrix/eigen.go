@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 // eigen returns the eigenvalues of the symmetric matrix A, in no order, and its eigenvectors as
@@ -41,7 +42,7 @@ func tridiagonalise(a kernel.Matrix) (diagonal, beside []float64) {
 	image := make([]float64, n)
 	for k := n - 1; k > 0; k-- {
 		v, corner := a.Row(k)[:k], a.Block(0, 0, k, k)
-		size := length(v)
+		size := linalg.Length(v)
 		if k == 1 || size < 0x1p-500 {
 			beside[k-1] = v[k-1]
 			clear(v)
@@ -66,7 +67,7 @@ func tridiagonalise(a kernel.Matrix) (diagonal, beside []float64) {
 // diagonalise turns the diagonal into the eigenvalues, and rotates the rows of vectors, if any.
 func diagonalise(diagonal, beside []float64, vectors kernel.Matrix) {
 	const mostSweeps = 60 // two or three are usual
-	negligible := roundoff * max(largest(diagonal), largest(beside))
+	negligible := roundoff * max(linalg.Largest(diagonal), linalg.Largest(beside))
 	for first := range diagonal {
 		for sweeps := 0; ; sweeps++ {
 			last := first

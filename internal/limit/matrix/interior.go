@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/parallel"
 )
 
@@ -140,11 +141,11 @@ func (p *interior) missesAfter(m misses, d point) misses {
 // weigh estimates what the misses can change the objective by.
 func (p *interior) weigh(m misses) float64 {
 	w, _ := p.pair(p.point)
-	rows := length(m.rows) * length(p.nu)
+	rows := linalg.Length(m.rows) * linalg.Length(p.nu)
 	if !p.equal {
-		rows = largest(m.rows) * kernel.Dot(p.nu, slices.Repeat([]float64{1}, len(p.nu)))
+		rows = linalg.Largest(m.rows) * kernel.Dot(p.nu, slices.Repeat([]float64{1}, len(p.nu)))
 	}
-	return rows + length(m.image)*length(w) + length(m.free)*length(p.z)
+	return rows + linalg.Length(m.image)*linalg.Length(w) + linalg.Length(m.free)*linalg.Length(p.z)
 }
 
 // gap returns ⟨X, S⟩ + ⟨slack, ν⟩.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 )
 
@@ -45,7 +46,7 @@ func interpolationShape(p problem.Interpolation) (shape, error) {
 		return form, errTooLarge
 	case !p.Semidefinite:
 		return form, nil
-	case form.kind != nuclear || form.rows != form.cols || largest(p.Start) != 0:
+	case form.kind != nuclear || form.rows != form.cols || linalg.Largest(p.Start) != 0:
 		return form, errors.New("a positive semidefinite problem needs the nuclear norm, a square shape and no start")
 	}
 	form.kind = semidefinite
@@ -63,9 +64,9 @@ func fromOrigin(p problem.Interpolation) (_ problem.Interpolation, unit float64)
 			p.Y[i] = (p.Y[i] - score.Hi) - score.Lo
 		}
 		_, values := p.X.Store.Entries(i)
-		entry = max(entry, largest(values))
+		entry = max(entry, linalg.Largest(values))
 	}
-	_, exponent := math.Frexp(largest(p.Y) / entry)
+	_, exponent := math.Frexp(linalg.Largest(p.Y) / entry)
 	unit = math.Ldexp(1, exponent)
 	kernel.Scale(1/unit, p.Y)
 	p.Start, p.Potential = nil, nil
@@ -97,7 +98,7 @@ const (
 // solve gives splitting as much work as the interior-point method would need, and then turns to that.
 func (s *system) solve(ctx context.Context) problem.Candidate {
 	m := len(s.targets())
-	if largest(s.shortest) == 0 {
+	if linalg.Largest(s.shortest) == 0 {
 		return s.candidate(s.shortest, make([]float64, m))
 	}
 	work, exact := mostWork, s.affordable(m)
@@ -146,7 +147,7 @@ func (s *system) project(w []float64) []float64 {
 func (s *system) interior(ctx context.Context) (solution, error) {
 	a, f := s.dense()
 	p := program{shape: s.shape, a: cloned(a), f: f, c: slices.Clone(s.targets()), equal: true, pool: s.Pool}
-	unit, lengths := length(s.shortest), make([]float64, a.Rows)
+	unit, lengths := linalg.Length(s.shortest), make([]float64, a.Rows)
 	for k := range lengths {
 		lengths[k] = geometry.Lp(2).Value(a.Row(k))
 		kernel.Scale(1/lengths[k], p.a.Row(k))

@@ -7,6 +7,7 @@ import (
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/limit/euclid"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/result"
 )
@@ -24,7 +25,7 @@ func Margin(ctx context.Context, p problem.Margin, s problem.Settings) problem.C
 	euclidean := p
 	euclidean.Norm = geometry.Lp(2)
 	seed := euclid.Margin(ctx, euclidean, s)
-	if seed.Weights == nil || seed.Witness != nil || largest(seed.Weights) == 0 || min(form.rows, form.cols) == 1 {
+	if seed.Weights == nil || seed.Witness != nil || linalg.Largest(seed.Weights) == 0 || min(form.rows, form.cols) == 1 {
 		return seed // a single row or column has one singular value, its length
 	}
 	seed.Unique = result.Undecided

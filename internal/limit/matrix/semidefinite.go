@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/result"
 )
 
@@ -25,13 +26,13 @@ func (s *system) refute(guess []float64) []float64 {
 	inward := s.pull(make([]float64, s.size()), identity(s.rows).Data, 0)
 	s.confine(inward)
 	gain, cost := kernel.Dot(nu, s.targets()), kernel.Dot(inward, s.targets())
-	if !(gain > 1024*roundoff*length(nu)*length(s.targets())) {
+	if !(gain > 1024*roundoff*linalg.Length(nu)*linalg.Length(s.targets())) {
 		return nil
 	}
 	for _, amount := range []float64{gain / (2 * math.Abs(cost)), 0} {
-		proof := plus(nu, min(amount, length(nu)/length(inward)), inward)
+		proof := plus(nu, min(amount, linalg.Length(nu)/linalg.Length(inward)), inward)
 		values := eigenvalues(s.view(s.image(proof)))
-		if slices.Max(values) <= 8*roundoff*largest(values) {
+		if slices.Max(values) <= 8*roundoff*linalg.Largest(values) {
 			return proof
 		}
 	}
@@ -43,7 +44,7 @@ func (s *system) witness(proof []float64) *result.Witness {
 	c, w := s.candidate(s.shortest, proof), &result.Witness{}
 	for k, v := range c.Dual {
 		if v != 0 {
-			w.Rows, w.Weights = append(w.Rows, c.Support[k]), append(w.Weights, v/largest(c.Dual))
+			w.Rows, w.Weights = append(w.Rows, c.Support[k]), append(w.Weights, v/linalg.Largest(c.Dual))
 		}
 	}
 	return w
@@ -55,7 +56,7 @@ func (s *system) witness(proof []float64) *result.Witness {
 func (s *system) settle(ctx context.Context, w []float64) []float64 {
 	const tries = 3
 	values, vectors := eigen(cloned(s.view(w)))
-	noise := float64(s.rows) * roundoff * largest(values)
+	noise := float64(s.rows) * roundoff * linalg.Largest(values)
 	if slices.Min(values) > noise {
 		return w
 	}
@@ -94,7 +95,7 @@ func (s *system) fitFactor(ctx context.Context, vectors kernel.Matrix, roots []f
 		w := mulAtB(u, u)
 		symmetrise(w)
 		s.pull(miss, w.Data, 1)
-		size := length(miss) / length(s.shortest)
+		size := linalg.Length(miss) / linalg.Length(s.shortest)
 		if !(size < least/2) || ctx.Err() != nil {
 			break
 		}
@@ -104,7 +105,7 @@ func (s *system) fitFactor(ctx context.Context, vectors kernel.Matrix, roots []f
 			kernel.Axpy(1/root, step.Row(i), u.Row(i))
 		}
 	}
-	return best, least <= rounding*length(best)/length(s.shortest)
+	return best, least <= rounding*linalg.Length(best)/linalg.Length(s.shortest)
 }
 
 // alongTangent returns the shortest E for which the move VᵀE + EᵀV best removes the miss, by
@@ -121,7 +122,7 @@ func (s *system) alongTangent(ctx context.Context, v kernel.Matrix, miss []float
 		stride := slope / kernel.Dot(seen, seen)
 		kernel.Axpy(stride/2, search.Data, step.Data)
 		kernel.Axpy(stride, seen, left)
-		if length(left) <= reduction*length(miss) {
+		if linalg.Length(left) <= reduction*linalg.Length(miss) {
 			break
 		}
 		gradient := mul(v, s.view(left))

@@ -26,7 +26,7 @@ func (s shape) splitWork() float64 {
 // the change of Z is both what W lacks to interpolate and what ρG lacks to be a combination of rows.
 func (s *system) split(ctx context.Context, steps int) (best solution, err error) {
 	const share = 0.25 // of the tolerance
-	z, rho := slices.Clone(s.shortest), length(s.shortest)
+	z, rho := slices.Clone(s.shortest), linalg.Length(s.shortest)
 	if s.kind != spectral {
 		rho /= 2 * math.Sqrt(float64(min(s.rows, s.cols)))
 	}
@@ -73,14 +73,14 @@ func (s *system) balance(w, outside, change []float64) float64 {
 	const lean = 0.3 // towards a small ρ, which takes the fewest steps near the threshold of recovery
 	seen := make([]float64, len(w))
 	s.pull(seen, change, 0)
-	primal, dual := length(seen)/length(w), length(plus(change, 1, seen))/length(outside)
+	primal, dual := linalg.Length(seen)/linalg.Length(w), linalg.Length(plus(change, 1, seen))/linalg.Length(outside)
 	return math.Sqrt(lean * dual / primal)
 }
 
 // splitGap estimates the relative gap: the projection moves W by at most the change, and the dual
 // norm of the combination exceeds 1 by at most that of change/ρ.
 func (s *system) splitGap(change, w []float64, value, rho float64) float64 {
-	size, spread := length(change), math.Sqrt(float64(min(s.rows, s.cols)))
+	size, spread := linalg.Length(change), math.Sqrt(float64(min(s.rows, s.cols)))
 	primal, dual := spread*size/value, size/rho
 	if s.kind == spectral {
 		primal, dual = size/value, spread*size/rho

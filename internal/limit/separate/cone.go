@@ -9,6 +9,7 @@ import (
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/limit/euclid"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/rows"
 )
@@ -41,7 +42,7 @@ func (c cone) fit(row []float64) {
 	for j, scale := range c.scale {
 		row[j] *= scale
 	}
-	kernel.Scale(unit(largest(row)), row)
+	kernel.Scale(unit(linalg.Largest(row)), row)
 }
 
 // marginProblem states: minimise ‖t‖₂ subject to ⟨zᵢ, t⟩ ≥ 1.
@@ -90,7 +91,7 @@ func conflict(candidate problem.Candidate) (list []int) {
 	if w := candidate.Witness; w != nil {
 		support, weights = w.Rows, w.Weights
 	}
-	top := largest(weights)
+	top := linalg.Largest(weights)
 	for k, i := range support {
 		if weights[k] > light*top {
 			list = append(list, i)

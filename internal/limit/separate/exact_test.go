@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/loss"
 	"github.com/tacit/tacit/result"
 )
@@ -173,7 +174,7 @@ func TestRayMeetsItsDefinition(t *testing.T) {
 				t.Fatalf("%v: row %d has the margin %v", table, i, margin)
 			}
 		}
-		if !slices.Equal(ray.Separated, separated) || !near(largest(gradient), 0) {
+		if !slices.Equal(ray.Separated, separated) || !near(linalg.Largest(gradient), 0) {
 			t.Fatalf("%v: separated %v, want %v; gradient %v", table, ray.Separated, separated, gradient)
 		}
 	}

@@ -115,7 +115,7 @@ func (f *framer) evaluate(dst []float64, form problem.Form) (scale float64) {
 	for k, weight := range f.weights {
 		dst[k] *= weight
 	}
-	scale = unit(largest(dst))
+	scale = unit(linalg.Largest(dst))
 	kernel.Scale(scale, dst)
 	return scale
 }
@@ -160,7 +160,7 @@ func (f *framer) shorten(form problem.Form, good func(problem.Form) bool) (probl
 	for k, j := range form.Index {
 		terms[k] = math.Abs(form.Value[k]) * f.size[j]
 	}
-	top, tried := largest(terms), 0
+	top, tried := linalg.Largest(terms), 0
 	for _, small := range []float64{1e-4, 1e-8, 1e-13, 1e-22, 0} {
 		var short problem.Form
 		for k, j := range form.Index {

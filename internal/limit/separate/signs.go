@@ -9,6 +9,7 @@ import (
 
 	"github.com/tacit/tacit/internal/certify"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/result"
 )
@@ -50,7 +51,7 @@ func (g *signs) note(t []float64) {
 
 // fate returns what becomes of coefficient j, and whether that is proved.
 func (g *signs) fate(ctx context.Context, j int, s problem.Settings) (result.Fate, bool) {
-	if largest(g.terms.Row(j)) == 0 {
+	if linalg.Largest(g.terms.Row(j)) == 0 {
 		return result.Finite, true
 	}
 	for side, other := range []result.Fate{result.MinusInfinity, result.PlusInfinity} {

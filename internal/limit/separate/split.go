@@ -5,6 +5,7 @@ import (
 
 	"github.com/tacit/tacit/internal/certify"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 )
 
@@ -99,7 +100,7 @@ func (r *splitter) reduce(ctx context.Context, list []int) []float64 {
 func (r *splitter) outside(list []int) (rest []int, reduced kernel.Matrix) {
 	reduced = r.values(r.relations, list, r.leeway)
 	for k, i := range list {
-		if r.overlap[i] = r.overlap[i] || reduced.Cols == 0 || largest(reduced.Row(k)) == 0; !r.overlap[i] {
+		if r.overlap[i] = r.overlap[i] || reduced.Cols == 0 || linalg.Largest(reduced.Row(k)) == 0; !r.overlap[i] {
 			copy(reduced.Row(len(rest)), reduced.Row(k))
 			rest = append(rest, i)
 		}

@@ -208,15 +208,6 @@ func unit(size float64) float64 {
 	return math.Ldexp(1, min(-exponent, 1000))
 }
 
-func largest(v []float64) (size float64) {
-	for _, x := range v {
-		if x = math.Abs(x); x > size {
-			size = x
-		}
-	}
-	return size
-}
-
 // upTo returns 0, 1, …, n − 1.
 func upTo(n int) []int {
 	list := make([]int, n)

@@ -10,6 +10,7 @@ import (
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/limit/leastsq"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 )
 
@@ -19,12 +20,12 @@ import (
 func project(ctx context.Context, system *leastsq.System, potential geometry.Potential, closest []float64, s problem.Settings) problem.Candidate {
 	p := program{potential: potential, origin: make([]float64, len(closest)), a: dense(system.A), c: system.Y, pool: s.Pool}
 	potential.Gradient(p.origin, system.Start)
-	if !(largest(p.origin) <= math.MaxFloat64) {
+	if !(linalg.Largest(p.origin) <= math.MaxFloat64) {
 		return problem.Candidate{Note: "the potential has no finite gradient at the start"}
 	}
 	slope := make([]float64, len(closest))
 	potential.Gradient(slope, closest)
-	inDomain := largest(slope) <= math.MaxFloat64 && !math.IsNaN(potential.Value(closest))
+	inDomain := linalg.Largest(slope) <= math.MaxFloat64 && !math.IsNaN(potential.Value(closest))
 	p.primal = inDomain && steepens(potential, closest)
 	n, err := descend(ctx, p, system.Start, closest)
 	if err != nil && inDomain && ctx.Err() == nil {
@@ -75,9 +76,9 @@ func descend(ctx context.Context, p program, start, interpolant []float64) (*new
 		if n.steps == 0 { // the curvature at the start may say nothing of the scale
 			n.reach = 1e300
 		}
-		change := largest(d.w) / largest(n.w)
+		change := linalg.Largest(d.w) / linalg.Largest(n.w)
 		if p.primal {
-			change = largest(d.z) / (largest(n.z) + largest(p.origin))
+			change = linalg.Largest(d.z) / (linalg.Largest(n.z) + linalg.Largest(p.origin))
 		}
 		if stalled++; change < best*0.9 {
 			best, stalled = change, 0
@@ -122,7 +123,7 @@ func (n *newton) dropVanishing(ctx context.Context, s problem.Settings) {
 	}
 	data := problem.Data{X: dense(face), Y: n.c, Outputs: 1}
 	if c := leastsq.Interpolation(ctx, problem.Interpolation{Data: data, Start: kept}, s); c.Witness == nil && c.Weights != nil &&
-		slices.Min(c.Weights) >= 0 && floats.Distance(c.Weights, kept, math.Inf(1)) <= 100*doubtful*largest(kept) {
+		slices.Min(c.Weights) >= 0 && floats.Distance(c.Weights, kept, math.Inf(1)) <= 100*doubtful*linalg.Largest(kept) {
 		n.w = c.Weights
 	}
 }
@@ -137,12 +138,12 @@ func (n *newton) without(share float64) []float64 {
 	for j, v := range n.w {
 		top = max(top, v*units[j])
 	}
-	if largest(n.c) == 0 {
-		top = max(top, math.Exp(slices.Max(n.origin))*largest(units))
+	if linalg.Largest(n.c) == 0 {
+		top = max(top, math.Exp(slices.Max(n.origin))*linalg.Largest(units))
 	}
 	w := slices.Clone(n.w)
 	for j, v := range w {
-		if units[j] > 0 && v*units[j] < share*top && v < 1e-9*top/largest(units) {
+		if units[j] > 0 && v*units[j] < share*top && v < 1e-9*top/linalg.Largest(units) {
 			w[j] = 0
 		}
 	}

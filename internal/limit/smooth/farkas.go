@@ -9,6 +9,7 @@ import (
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/limit/euclid"
 	"github.com/tacit/tacit/internal/limit/leastsq"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/twofold"
 	"github.com/tacit/tacit/result"
@@ -22,13 +23,13 @@ func (n *newton) outOfReach() bool {
 	for j, z := range n.z {
 		rise = max(rise, math.Abs(n.origin[j]), z-n.origin[j])
 	}
-	return largest(n.z) > beyond*rise && gain > 1e3*rise*geometry.Lp(1).Value(n.w) && n.nonNegative()
+	return linalg.Largest(n.z) > beyond*rise && gain > 1e3*rise*geometry.Lp(1).Value(n.w) && n.nonNegative()
 }
 
 // farkas turns multipliers that have nearly Aᵀν ≤ 0 into a witness, by moving them as little as
 // makes the columns that are not plainly negative exactly zero.
 func farkas(ctx context.Context, system *leastsq.System, nu []float64, s problem.Settings) *result.Witness {
-	kernel.Scale(1/largest(nu), nu)
+	kernel.Scale(1/linalg.Largest(nu), nu)
 	a := system.A
 	column, tight := make([]float64, a.Rows), make([]bool, a.Cols)
 	var face []float64

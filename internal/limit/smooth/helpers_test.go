@@ -7,6 +7,7 @@ import (
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/certify"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/result"
 )
@@ -45,7 +46,7 @@ func wantWeights(t *testing.T, name string, got, want []float64, tolerance float
 		t.Fatalf("%s: weights %v, want %v", name, got, want)
 	}
 	for j, v := range want {
-		if !(math.Abs(got[j]-v) <= tolerance*largest(want)) {
+		if !(math.Abs(got[j]-v) <= tolerance*linalg.Largest(want)) {
 			t.Errorf("%s: weight %d is %v, want %v", name, j, got[j], v)
 			return
 		}

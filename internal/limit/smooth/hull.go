@@ -8,6 +8,7 @@ import (
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 )
 
@@ -101,7 +102,7 @@ func (h *hull) prune(coefficients []float64, d int) {
 	if len(h.points) < 2*d+4*d*d {
 		return
 	}
-	unused := 1e-9 * largest(coefficients)
+	unused := 1e-9 * linalg.Largest(coefficients)
 	if k := slices.IndexFunc(coefficients[2*d:], func(v float64) bool { return v < unused }); k >= 0 {
 		h.points = slices.Delete(h.points, 2*d+k, 2*d+k+1)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/limit/leastsq"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/rows"
 )
@@ -35,7 +36,7 @@ func Interpolation(ctx context.Context, p problem.Interpolation, s problem.Setti
 		return system.Candidate(closest, dual)
 	}
 	if system.A.Rows == system.A.Cols { // there is no other interpolant
-		if slope := slopeAt(p, closest, system.Start); largest(slope) <= math.MaxFloat64 {
+		if slope := slopeAt(p, closest, system.Start); linalg.Largest(slope) <= math.MaxFloat64 {
 			return system.Candidate(closest, system.Multipliers(slope))
 		}
 	}

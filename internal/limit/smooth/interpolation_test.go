@@ -9,6 +9,7 @@ import (
 	"github.com/tacit/tacit/dataset"
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/penalty"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/testkit/toy"
@@ -45,7 +46,7 @@ func TestPlantedProjectionsAreFound(t *testing.T) {
 			z, move := make([]float64, d), make([]float64, d)
 			phi.Gradient(z, start)
 			kernel.AddRows(move, x, toy.Gaussian(random, 1, n).Data)
-			kernel.Axpy(0.1/largest(move), move, z)
+			kernel.Axpy(0.1/linalg.Largest(move), move, z)
 			phi.Invert(w, z)
 			if seed > 5 { // a dependent row
 				kernel.Axpy(1, x.Row(0), x.Row(1))

@@ -9,6 +9,7 @@ import (
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/limit/euclid"
 	"github.com/tacit/tacit/internal/limit/leastsq"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/twofold"
 	"github.com/tacit/tacit/result"
@@ -25,7 +26,7 @@ func Margin(ctx context.Context, p problem.Margin, s problem.Settings) problem.C
 	euclidean := p
 	euclidean.Norm = geometry.Lp(2)
 	seed := euclid.Margin(ctx, euclidean, s)
-	if seed.Weights == nil || seed.Witness != nil || largest(seed.Weights) == 0 {
+	if seed.Weights == nil || seed.Witness != nil || linalg.Largest(seed.Weights) == 0 {
 		return seed
 	}
 	target, entrywise := powerOf(p.Norm)

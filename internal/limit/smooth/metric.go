@@ -10,6 +10,7 @@ import (
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/limit/leastsq"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/parallel"
 	"github.com/tacit/tacit/internal/rows"
 )
@@ -66,7 +67,7 @@ func principalAxes(values []float64, potential geometry.Coupled, w []float64) ke
 	hessian := mat.NewSymDense(len(w), nil)
 	potential.Hessian(hessian, w)
 	var eigen mat.EigenSym
-	if !(largest(hessian.RawSymmetric().Data) <= math.MaxFloat64) || !eigen.Factorize(hessian, true) {
+	if !(linalg.Largest(hessian.RawSymmetric().Data) <= math.MaxFloat64) || !eigen.Factorize(hessian, true) {
 		return kernel.Matrix{}
 	}
 	axes := kernel.NewMatrix(len(w), len(w))

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"math"
 
-	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/parallel"
 	"github.com/tacit/tacit/internal/rows"
@@ -192,6 +191,3 @@ func (n *newton) multipliers() []float64 {
 	}
 	return alpha
 }
-
-// largest returns max|vⱼ|.
-func largest(v []float64) float64 { return geometry.Lp(math.Inf(1)).Value(v) }
