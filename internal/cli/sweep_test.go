@@ -176,3 +176,11 @@ func TestSweepSurvivesKills(t *testing.T) {
 		sameRows(t, copied, want)
 	}
 }
+
+func TestSweepPlanOfTheManual(t *testing.T) {
+	_, plan, _ := strings.Cut(readDoc(t, "docs", "sweeps.md"), "```toml\n")
+	plan, _, _ = strings.Cut(plan, "```")
+	if rows := sweepAlone(t, t.TempDir(), plan, 0); strings.Count(rows, ",finished,") != 12 {
+		t.Errorf("the rows are\n%s", rows)
+	}
+}

@@ -219,7 +219,15 @@ func describe(keys, cells []string) string {
 	for j, key := range keys {
 		parts[j] = key + " " + shown(cells[j])
 	}
-	return cmp.Or(strings.Join(parts, ", "), "the only run")
+	return cmp.Or(together(parts), "the only run")
+}
+
+// together joins parts as "a, b and c".
+func together(parts []string) string {
+	if last := len(parts) - 1; last > 0 {
+		return strings.Join(parts[:last], ", ") + " and " + parts[last]
+	}
+	return strings.Join(parts, "")
 }
 
 // shown writes a value of the grid for people.

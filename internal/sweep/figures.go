@@ -6,6 +6,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/tacit/tacit/internal/report/figure"
 	"github.com/tacit/tacit/internal/report/page"
@@ -14,19 +17,40 @@ import (
 // The most that a page draws, for the sake of its reader and of its size.
 const (
 	mostSeries = 6
+	mostNamed  = 4
 	mostCurves = 40
 	mostKeys   = 4
 	mostNames  = 30
 	mostValues = 200
 )
 
+// varied lists the keys of the grid that have several values.
+func (p *Plan) varied() (keys []int) {
+	for j, e := range p.grid {
+		if len(e.values) > 1 {
+			keys = append(keys, j)
+		}
+	}
+	return keys
+}
+
+func (p *Plan) variedBesidesSeed() []int {
+	return slices.DeleteFunc(p.varied(), func(j int) bool { return p.grid[j].key == "seed" })
+}
+
+// label names a value in a legend, without its key where the value speaks for itself.
+func label(key, text string) string {
+	if text != "" && slices.Contains([]string{"optimizer", "model", "loss", "potential", "schedule", "activation", "data"}, key) {
+		return shown(text)
+	}
+	return key + " " + shown(text)
+}
+
 // comparison draws the runs' ends against each key of the grid that varies.
 func (p *Plan) comparison(finished []Row, lead measure) (sections []page.Section) {
-	var varied []int
-	for j, e := range p.grid {
-		if len(e.values) > 1 && (e.key != "seed" || p.size == len(e.values)) {
-			varied = append(varied, j)
-		}
+	varied := p.variedBesidesSeed()
+	if len(varied) == 0 {
+		varied = p.varied()
 	}
 	drawn := []measure{lead}
 	for _, m := range []measure{distance, sharpness, marginGap, trainingLoss} {
@@ -39,7 +63,7 @@ func (p *Plan) comparison(finished []Row, lead measure) (sections []page.Section
 		if at := slices.IndexFunc(varied, func(k int) bool { return k != j && len(p.grid[k].values) <= mostSeries }); at >= 0 {
 			by = varied[at]
 		}
-		section := page.Section{Title: "What " + p.grid[j].key + " changes"}
+		section := page.Section{Title: "The choice of " + p.grid[j].key}
 		for _, m := range drawn {
 			section.Figures = append(section.Figures, p.against(finished, m, j, by))
 		}
@@ -58,7 +82,7 @@ func (p *Plan) against(rows []Row, m measure, j, by int) figure.Figure {
 			if by >= 0 {
 				group[1] = r.Cells[by]
 			}
-			groups[group] = append(groups[group], m.value(&r))
+			groups[group] = append(groups[group], m.drawn(&r))
 			pooled = pooled || len(groups[group]) > 1
 		}
 	}
@@ -76,15 +100,17 @@ func (p *Plan) against(rows []Row, m measure, j, by int) figure.Figure {
 		splits = p.grid[by].values
 	}
 	var all []float64
-	for _, split := range splits {
+	for k, split := range splits {
 		series := figure.Series{Style: figure.Joined}
 		if by >= 0 {
-			series.Name = p.grid[by].key + " " + shown(split.text)
+			series.Name = label(p.grid[by].key, split.text)
 		}
 		for _, s := range stops {
 			series.X, series.Y = append(series.X, s.at), append(series.Y, median(groups[[2]string{s.text, split.text}]))
 		}
 		if all = append(all, series.Y...); keyAxis.Names != nil {
+			const apart = 0.1 // of a name's row, so that equal values do not hide each other
+			floats.AddConst(apart*(float64(k)-float64(len(splits)-1)/2), series.X)
 			series.X, series.Y, series.Style = series.Y, series.X, figure.Points
 		}
 		f.Series = append(f.Series, series)
@@ -103,7 +129,6 @@ type stop struct {
 
 // newKeyAxis places a key's values by size if they are all numbers, and otherwise by name.
 func newKeyAxis(e entry) (axis figure.Axis, stops []stop) {
-	axis.Label = e.key
 	var numbers []float64
 	for _, v := range e.values {
 		if x, err := strconv.ParseFloat(v.text, 64); err == nil && !math.IsInf(x, 0) && !math.IsNaN(x) {
@@ -112,7 +137,7 @@ func newKeyAxis(e entry) (axis figure.Axis, stops []stop) {
 	}
 	if len(stops) == len(e.values) && (e.key != "seed" || len(stops) > mostNames) {
 		slices.SortFunc(stops, func(a, b stop) int { return cmp.Compare(a.at, b.at) })
-		axis.Scale = scaleFor(numbers)
+		axis.Label, axis.Scale = e.key, scaleFor(numbers)
 		return axis, spread(stops, mostValues)
 	}
 	stops = nil
@@ -140,7 +165,18 @@ func scaleFor(values []float64) figure.Scale {
 	return figure.Linear
 }
 
+// drawn is the value on the measure's axis.
+func (m measure) drawn(r *Row) float64 {
+	if m.column == validationError.column {
+		return 100 * m.value(r)
+	}
+	return m.value(r)
+}
+
 func (m measure) axis(values []float64) figure.Axis {
+	if m.column == validationError.column {
+		return figure.Axis{Label: m.name + ", %"}
+	}
 	if m.column == trainingLoss.column || m.column == validationLoss.column {
 		return figure.Axis{Label: m.name, Scale: figure.Exponent}
 	}
@@ -156,8 +192,11 @@ func median(values []float64) float64 {
 }
 
 // approach draws the ranked runs over time: the first in colour, and some of the rest in grey.
-func approach(keys []string, ranked []Row, lead measure) page.Section {
-	named := min(len(ranked), mostSeries)
+func (p *Plan) approach(ranked []Row, lead measure) page.Section {
+	named := len(ranked)
+	if named > mostSeries {
+		named = mostNamed
+	}
 	others := spread(ranked[named:], mostCurves)
 	caption := "Each line is one finished run."
 	if len(others) > 0 {
@@ -172,11 +211,16 @@ func approach(keys []string, ranked []Row, lead measure) page.Section {
 		for k, r := range slices.Concat(others, ranked[:named]) {
 			series := figure.Series{Color: figure.Grey, Faint: true}
 			if k >= len(others) {
-				series = figure.Series{Name: describe(keys, r.Cells), Color: figure.Nth(k - len(others))}
+				var labels []string
+				for _, j := range p.varied() {
+					labels = append(labels, label(p.grid[j].key, r.Cells[j]))
+				}
+				series = figure.Series{Name: strings.Join(labels, ", "), Color: figure.Nth(k - len(others))}
 			}
-			for _, p := range r.trace {
-				series.X, series.Y = append(series.X, float64(p[0])), append(series.Y, float64(p[1+part]))
+			for _, at := range r.trace {
+				series.X, series.Y = append(series.X, float64(at[0])), append(series.Y, float64(at[1+part]))
 			}
+			series.Beyond = part == 1 && k < len(others) && soars(r.trace)
 			f.Series = append(f.Series, series)
 		}
 		if !f.Empty() {
@@ -184,4 +228,10 @@ func approach(keys []string, ranked []Row, lead measure) page.Section {
 		}
 	}
 	return section
+}
+
+// soars reports a loss that at some time lies so high that the other curves would look flat beside it.
+func soars(trace []point) bool {
+	const powersOfTen = 6
+	return slices.ContainsFunc(trace, func(at point) bool { return at[2] > max(trace[len(trace)-1][2], 0)+powersOfTen })
 }

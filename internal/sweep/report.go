@@ -24,7 +24,7 @@ func (s *Sweep) page(summary *Summary, dir string) *page.Page {
 	p := &page.Page{
 		Name: "sweep", Kicker: "tacit sweep · " + filepath.Base(s.Plan.Path),
 		Headline: "No run of this sweep has finished.",
-		Lead:     fmt.Sprintf("The plan has %s: %s.", words.Count(summary.Total, "run"), summary.Tally()),
+		Lead:     s.Plan.outline() + ". Of its runs, " + summary.Tally() + ".",
 		Facts:    []page.Fact{{Value: words.Whole(len(finished)) + " of " + words.Whole(summary.Total), Label: "runs finished"}},
 	}
 	command := []string{"tacit", "sweep", s.Plan.Path, "--out", dir}
@@ -38,15 +38,24 @@ func (s *Sweep) page(summary *Summary, dir string) *page.Page {
 	if lead, ok := leadingMeasure(finished); ok {
 		ranked := slices.DeleteFunc(slices.Clone(finished), func(r Row) bool { return !lead.known(r) })
 		slices.SortStableFunc(ranked, func(a, b Row) int { return cmp.Compare(lead.value(&a), lead.value(&b)) })
-		p.Headline = headline(summary.Keys, lead, ranked)
-		p.Facts = append(p.Facts, page.Fact{Value: lead.show(lead.value(&ranked[0])), Label: "least " + lead.name},
-			page.Fact{Value: lead.show(lead.value(&ranked[len(ranked)-1])), Label: "greatest " + lead.name})
-		p.Sections = append(s.Plan.comparison(finished, lead), approach(summary.Keys, ranked, lead))
+		p.Headline = s.Plan.headline(lead, ranked)
+		p.Facts = append(p.Facts, page.Fact{Value: lead.show(lead.value(&ranked[0])), Label: "least " + lead.name + " of a run"},
+			page.Fact{Value: lead.show(lead.value(&ranked[len(ranked)-1])), Label: "greatest " + lead.name + " of a run"})
+		p.Sections = append(s.Plan.comparison(finished, lead), s.Plan.approach(ranked, lead))
 		repeat.Text = []string{"The first command repeats the sweep. The second gives the full report of the run with the least " + lead.name + "."}
 		repeat.Commands = append(repeat.Commands, s.command(s.runs[ranked[0].Run-1]))
 	}
 	p.Sections = append(p.Sections, summary.listing(), repeat)
 	return p
+}
+
+// outline says what the grid varies.
+func (p *Plan) outline() string {
+	var parts []string
+	for _, j := range p.varied() {
+		parts = append(parts, words.Count(len(p.grid[j].values), "value")+" of "+p.grid[j].key)
+	}
+	return "The plan has " + cmp.Or(together(parts), "one run")
 }
 
 // leadingMeasure returns the most telling measure that some run has.
@@ -59,32 +68,60 @@ func leadingMeasure(rows []Row) (measure, bool) {
 	return measure{}, false
 }
 
-// headline names the first of the ranked runs, and says if others equal it.
-func headline(keys []string, lead measure, ranked []Row) string {
-	best := &ranked[0]
-	name, least := lead.name, lead.show(lead.value(best))
+// headline names the recipe with the least measure, and says if others equal it. Runs that differ
+// only in their seed count as one, by their median: the best single run is often just the luckiest.
+func (p *Plan) headline(lead measure, rows []Row) string {
+	keys := p.variedBesidesSeed()
+	type recipe struct {
+		row    *Row
+		values []float64
+	}
+	var recipes []*recipe
+	byCells := map[string]*recipe{}
+	name, statistic := lead.name, ""
+	for _, r := range rows {
+		id := fmt.Sprintf("%q", pick(r.Cells, keys))
+		if byCells[id] == nil {
+			byCells[id] = &recipe{row: &r}
+			recipes = append(recipes, byCells[id])
+		} else {
+			statistic = "median "
+		}
+		byCells[id].values = append(byCells[id].values, lead.value(&r))
+	}
+	slices.SortStableFunc(recipes, func(a, b *recipe) int { return cmp.Compare(median(a.values), median(b.values)) })
+	best, least := recipes[0].row, median(recipes[0].values)
 	if lead.column == distance.column {
 		if name += " from its limit"; best.Prediction == string(result.NoPrediction) {
 			name = lead.name + " from the yardstick"
 		}
 	}
-	ties := slices.IndexFunc(ranked, func(r Row) bool { return lead.value(&r) != lead.value(best) })
-	switch {
-	case len(ranked) == 1:
-		return fmt.Sprintf("The one run to compare ends with a %s of %s.", name, least)
+	ties := slices.IndexFunc(recipes, func(r *recipe) bool { return median(r.values) != least })
+	switch all, value := words.Count(len(recipes), "recipe"), lead.show(least); {
+	case len(recipes) == 1:
+		return fmt.Sprintf("The one recipe ends with a %s%s of %s.", statistic, name, value)
 	case ties < 0:
-		return fmt.Sprintf("All %s end with the same %s, %s.", words.Count(len(ranked), "run"), lead.name, least)
+		return fmt.Sprintf("All %s end with the same %s%s, %s.", all, statistic, lead.name, value)
 	case ties > 1:
-		return fmt.Sprintf("%s of %s share the least %s, %s.", words.Whole(ties), words.Count(len(ranked), "run"), lead.name, least)
+		return fmt.Sprintf("Of %s, %s share the least %s%s, %s.", all, words.Whole(ties), statistic, lead.name, value)
+	default:
+		return fmt.Sprintf("Of %s, the one with %s ends with the least %s%s, %s.", all, describe(pick(p.Keys(), keys), pick(best.Cells, keys)), statistic, name, value)
 	}
-	return fmt.Sprintf("The run with %s ends with the least %s, %s.", describe(keys, best.Cells), name, least)
+}
+
+// pick returns the items at those places.
+func pick(items []string, places []int) (picked []string) {
+	for _, j := range places {
+		picked = append(picked, items[j])
+	}
+	return picked
 }
 
 func (s *Summary) listing() page.Section {
 	table := s.Table(mostPageRows)
 	section := page.Section{Title: "The runs", Notes: s.Troubles(mostPageTroubles), Text: []string{
-		"Each run is measured at its end, against the limit predicted for its own recipe. Where no limit is predicted, the L2 limit " +
-			"serves as a yardstick. " + resultsFile + ", beside this page, has every run at full precision, with its prediction.",
+		"Each run is measured at its end, against the limit predicted for its own recipe. Where none is predicted, that of gradient " +
+			"descent serves as a yardstick. Beside this page, " + resultsFile + " has every run at full precision.",
 	}}
 	if len(s.Rows) > 0 {
 		section.Tables = []page.Table{{Header: table[0], Rows: table[1:]}}

@@ -6,10 +6,12 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tacit/tacit/internal/atomicfile"
 	"github.com/tacit/tacit/internal/record"
 	"github.com/tacit/tacit/internal/words"
+	"github.com/tacit/tacit/result"
 )
 
 // Summary is what a folder holds of a sweep.
@@ -135,6 +137,10 @@ func (s *Summary) Table(most int) [][]string {
 			!slices.ContainsFunc(s.Rows, m.known)
 	})
 	table := [][]string{slices.Concat([]string{"run"}, s.Keys, []string{"status"})}
+	measured := slices.ContainsFunc(s.Rows, distance.known)
+	if measured {
+		table[0] = append(table[0], "limit")
+	}
 	for _, m := range columns {
 		table[0] = append(table[0], m.name)
 	}
@@ -143,7 +149,9 @@ func (s *Summary) Table(most int) [][]string {
 		for _, cell := range r.Cells {
 			line = append(line, shown(cell))
 		}
-		line = append(line, string(r.Status))
+		if line = append(line, string(r.Status)); measured {
+			line = append(line, r.limit())
+		}
 		for _, m := range columns {
 			cell := words.Number(math.NaN())
 			if m.known(r) {
@@ -154,6 +162,20 @@ func (s *Summary) Table(most int) [][]string {
 		table = append(table, line)
 	}
 	return table
+}
+
+// limit names what a run's distance is measured from.
+func (r *Row) limit() string {
+	kind, norm, _ := strings.Cut(r.Prediction, " ")
+	switch {
+	case !distance.known(*r):
+		return words.Number(math.NaN())
+	case kind == string(result.NoPrediction):
+		return "yardstick"
+	case norm == "":
+		return kind
+	}
+	return words.Norm(norm) + " " + kind
 }
 
 // Tally says how many runs have each status: "6 finished, 1 diverged, 5 not yet run".

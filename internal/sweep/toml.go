@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -54,9 +55,20 @@ func parse(path string, text []byte) ([]entry, error) {
 	}
 	if failure, ok := errors.AsType[*unstable.ParserError](p.Error()); ok {
 		at := p.Shape(p.Range(failure.Highlight)).Start
-		return nil, fmt.Errorf("%s:%d:%d: %s; a plan is TOML in UTF-8, with its text in quotes", path, at.Line, at.Column, failure.Message)
+		return nil, fmt.Errorf("%s:%d:%d: %s", path, at.Line, at.Column, explain(failure.Message, p.Data()[at.Offset:]))
 	}
 	return p.entries, p.Error()
+}
+
+// explain adds a cure to the parser's message about the start of rest.
+func explain(message string, rest []byte) string {
+	if c, size := utf8.DecodeRune(rest); size > 1 { // the parser would name its first byte
+		return fmt.Sprintf("unexpected character %#U; outside quotes, type plain spaces, quotes and signs", c)
+	}
+	if strings.Contains(message, "escape") {
+		return message + `; put text with backslashes in single quotes, as in 'C:\data\train.csv'`
+	}
+	return message + "; a plan is TOML in UTF-8, with its text in quotes"
 }
 
 // key returns the dotted key of a node within a table, and its line.
