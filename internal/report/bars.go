@@ -102,11 +102,10 @@ func (c *scene) heaviestColumns(unit func(result.Predictor) float64) []int {
 			}
 		}
 	}
-	columns := largest(sizes, mostBars)
-	if width <= mostBars {
-		slices.Sort(columns)
+	if width > mostBars*3/2 { // leaving out just a few would save little room
+		return largest(sizes, mostBars)
 	}
-	return columns
+	return slices.Sorted(slices.Values(largest(sizes, width)))
 }
 
 // shares shows how the gradient gathers on a few rows, beside their multipliers in the certificate.

@@ -70,16 +70,22 @@ func jointName(limits []result.NamedLimit) string {
 // far is a distance at which being nearest to a limit says little.
 const far = 0.5
 
+// clearly is the factor by which one limit must be nearer than another for a headline to say so.
+const clearly = 1.5
+
 // standing says, after "is" or "are", where a run ended.
 func standing(r *result.Run) string {
 	if r.Outcome == result.Diverged {
 		return "diverging"
 	}
 	least, nearest := math.Inf(1), []result.NamedLimit{}
+	for k := range r.Others {
+		if d := from(&r.Final, k).Distance; d < least {
+			least = d
+		}
+	}
 	for k, other := range r.Others {
-		if d := from(&r.Final, k).Distance; d < least*0.99-1e-12 {
-			least, nearest = d, []result.NamedLimit{other}
-		} else if d <= least*1.01+1e-12 {
+		if from(&r.Final, k).Distance <= clearly*least+1e-12 {
 			nearest = append(nearest, other)
 		}
 	}
@@ -90,8 +96,10 @@ func standing(r *result.Run) string {
 		return "nearest the " + jointName(nearest)
 	case len(nearest) > 1 && !slices.ContainsFunc(nearest, func(o result.NamedLimit) bool { return !coincide(r, o.Limit, nearest[0].Limit) }):
 		return "nearest the " + jointName(nearest) + ", which coincide here"
+	case len(nearest) > 1 && len(nearest) == len(r.Others):
+		return "not clearly nearer one limit than another"
 	case len(nearest) > 1:
-		return "equally near the " + jointName(nearest)
+		return "about equally near the " + jointName(nearest)
 	case r.Final.Distance <= arrived:
 		return "within 1% of the " + limitName(r)
 	case r.Final.Distance > arrived:
@@ -102,15 +110,8 @@ func standing(r *result.Run) string {
 
 // jointFinding groups the optimisers by where they ended.
 func (s *Study) jointFinding() string {
-	var places, clauses []string
-	there := map[string][]string{}
-	for _, r := range s.Runs {
-		place := standing(r)
-		if there[place] == nil {
-			places = append(places, place)
-		}
-		there[place] = append(there[place], r.Recipe.Optimizer)
-	}
+	var clauses []string
+	places, there := s.grouped(standing)
 	for _, place := range places {
 		verb := " is "
 		if len(there[place]) > 1 {
@@ -118,7 +119,24 @@ func (s *Study) jointFinding() string {
 		}
 		clauses = append(clauses, and(there[place])+verb+place)
 	}
-	return "Where their runs stop, " + strings.Join(clauses, "; ") + "."
+	when := "Where their runs stop, "
+	if slices.ContainsFunc(s.Runs, func(r *result.Run) bool { return r.Outcome == result.Interrupted }) {
+		when = "When interrupted, "
+	}
+	return when + strings.Join(clauses, "; ") + "."
+}
+
+// grouped lists the things that can be said of the runs, and the optimisers of which each is said.
+func (s *Study) grouped(say func(*result.Run) string) (phrases []string, optimizers map[string][]string) {
+	optimizers = map[string][]string{}
+	for _, r := range s.Runs {
+		phrase := say(r)
+		if optimizers[phrase] == nil {
+			phrases = append(phrases, phrase)
+		}
+		optimizers[phrase] = append(optimizers[phrase], r.Recipe.Optimizer)
+	}
+	return phrases, optimizers
 }
 
 // comparison sets several runs against the limits that they share.

@@ -25,7 +25,9 @@ func TestTraceKeepsNamesAsTextAndEndsAtTheResult(t *testing.T) {
 	if phases = slices.Compact(phases); !slices.Equal(phases, []string{"start", "steps", "flow"}) {
 		t.Errorf("the phases are %q", phases)
 	}
-	var stored struct{ Runs []struct{ Final map[string]any } }
+	var stored struct {
+		Runs []struct{ Final map[string]any }
+	}
 	if err := json.Unmarshal([]byte(out.read("run.json")), &stored); err != nil {
 		t.Fatal(err)
 	}

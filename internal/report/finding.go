@@ -163,10 +163,11 @@ func (s *Study) lead() string {
 	r := s.alone()
 	if r == nil {
 		var parts []string
-		for _, r := range s.Runs {
-			parts = append(parts, r.Recipe.Optimizer+" ("+way(r)+")")
+		ways, optimizers := s.grouped(way)
+		for _, how := range ways {
+			parts = append(parts, "for "+and(optimizers[how])+" it is "+how)
 		}
-		return "The same data and start, trained by " + and(parts) + "."
+		return "Each run has the same data and start. " + capital(strings.Join(parts, "; ")) + "."
 	}
 	return strings.TrimSpace(fmt.Sprintf("%s The recipe is %s. The run is %s. %s", r.Prediction.Statement, words.Recipe(r.Recipe), way(r), r.Reason))
 }

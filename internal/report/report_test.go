@@ -173,6 +173,29 @@ func TestLargestPagesStaySmall(t *testing.T) {
 	}
 }
 
+func TestHeadlineNamesOnlyAClearlyNearestLimit(t *testing.T) {
+	data := dataset.Sample()
+	gd := must(tacit.Run(t.Context(), data, tacit.RunOptions{Steps: 1}))
+	gd.Others = nil
+	for k, name := range []string{"L1 limit", "L2 limit", "L∞ limit"} {
+		gd.Others = append(gd.Others, result.NamedLimit{Name: name, Limit: &result.Limit{Predictor: result.Predictor{Weights: []float64{1, float64(k)}}}})
+	}
+	for want, distances := range map[string][]float64{
+		"nearest the L2 limit.":                    {0.3, 0.1, 0.2},
+		"about equally near the L1 and L2 limits.": {0.1, 0.11, 0.3},
+		"not clearly nearer one limit":             {0.29, 0.31, 0.37},
+		"far from every limit.":                    {0.6, 1, 1},
+	} {
+		gd.Final.Others = nil
+		for _, d := range distances {
+			gd.Final.Others = append(gd.Final.Others, result.Closeness{Distance: d})
+		}
+		if got := (&report.Study{Data: data, Runs: []*result.Run{gd, gd}}).Page().Headline; !strings.Contains(got, want) {
+			t.Errorf("at %v the headline is %q, want %q", distances, got, want)
+		}
+	}
+}
+
 // figures returns the figures of a run's page by name.
 func figures(t *testing.T, data *dataset.Dataset, o tacit.RunOptions) (*result.Run, map[string]figure.Figure) {
 	t.Helper()

@@ -93,7 +93,7 @@ func (c *canvas) draw(moving bool) {
 func (c *canvas) axes(top, bottom float64) {
 	var grid pen
 	for _, t := range c.yTicks {
-		if c.Y.Names == nil {
+		if c.Y.Names == nil || !slices.ContainsFunc(c.Series, func(s Series) bool { return s.Style == Bars }) {
 			grid.segment(c.x.from, t.at, c.x.to, t.at)
 		}
 		c.label("end", c.x.from-7, t.at+4.5, t.text, t.power)
@@ -180,7 +180,7 @@ func (c *canvas) outline(k int, frame Frame) pen {
 	}
 	path := outline(c.Series[k].Style, c.color(k), points, zero)
 	if c.badged(k) {
-		path.badges(c.color(k), points)
+		path.badges(c.color(k), points, c.Series[k].Style == Joined)
 	}
 	return path
 }

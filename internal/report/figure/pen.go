@@ -46,7 +46,8 @@ func (p *pen) marker(color Color, x, y float64) {
 }
 
 // badges puts a colour's marker on a line at even distances, which start elsewhere for each colour.
-func (p *pen) badges(color Color, points []point) {
+// Where a marker would pass for a measurement, atPoints moves it on to one.
+func (p *pen) badges(color Color, points []point, atPoints bool) {
 	const spacing, most = 140, 6
 	next, count := 20*float64(color), 0
 	for k := 1; k < len(points); k++ {
@@ -56,7 +57,11 @@ func (p *pen) badges(color Color, points []point) {
 		}
 		length := math.Hypot(to.x-from.x, to.y-from.y)
 		for ; next < length && count < most; next, count = next+spacing, count+1 {
-			p.marker(color, from.x+(to.x-from.x)*next/length, from.y+(to.y-from.y)*next/length)
+			part := next / length
+			if atPoints {
+				part = 1
+			}
+			p.marker(color, from.x+(to.x-from.x)*part, from.y+(to.y-from.y)*part)
 		}
 		next -= length
 	}
