@@ -101,15 +101,18 @@ func (s *Study) rates() []page.Table {
 	if r == nil || len(r.Rates) == 0 {
 		return nil
 	}
-	table := page.Table{Caption: "Rates", Header: []string{"quantity", "as a power of", "measured", "theory", "fitted over t"}}
+	span := func(rate result.Rate) string { return power(rate.Log10From) + " to " + power(rate.Log10To) }
+	table := page.Table{Caption: "Rates, fitted from t\u00a0=\u00a0" + span(r.Rates[0]), Header: []string{"quantity", "power of", "measured", "theory"}}
 	for _, rate := range r.Rates {
 		theory := "measured only"
 		if !math.IsNaN(rate.Theory) {
 			theory = digits(rate.Theory, 3)
 		}
 		quantity := strings.NewReplacer("_", " ", "angle", "1 − cosine").Replace(rate.Quantity)
-		table.Rows = append(table.Rows, []string{quantity, rate.Variable, minus(fmt.Sprintf("%.2f", rate.Measured)), theory,
-			power(rate.Log10From) + " to " + power(rate.Log10To)})
+		if span(rate) != span(r.Rates[0]) {
+			quantity += " (" + span(rate) + ")"
+		}
+		table.Rows = append(table.Rows, []string{quantity, rate.Variable, minus(fmt.Sprintf("%.2f", rate.Measured)), theory})
 	}
 	return []page.Table{table}
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -67,8 +68,13 @@ func (s *Study) limitSingularValues(r *result.Run) []float64 {
 		return nil
 	}
 	height, weights := s.Data.Shape.Rows, r.Limit.Weights
-	if s.Data.Outputs() > 1 {
-		height = s.Data.Outputs()
+	if classes := s.Data.Outputs(); classes > 1 { // a row for each class, which ends with its intercept
+		height, weights = classes, nil
+		for c, row := range slices.Collect(slices.Chunk(r.Limit.Weights, max(1, len(r.Limit.Weights)/classes))) {
+			if weights = append(weights, row...); r.Limit.Intercept != nil {
+				weights = append(weights, r.Limit.Intercept[c])
+			}
+		}
 	}
 	var svd mat.SVD
 	if height == 0 || len(weights) == 0 || !svd.Factorize(mat.NewDense(height, len(weights)/height, weights), mat.SVDNone) {

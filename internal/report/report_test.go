@@ -12,11 +12,14 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tacit/tacit"
 	"github.com/tacit/tacit/dataset"
 	"github.com/tacit/tacit/internal/report"
 	"github.com/tacit/tacit/internal/report/figure"
 	"github.com/tacit/tacit/model"
+	"github.com/tacit/tacit/optim"
 	"github.com/tacit/tacit/result"
 )
 
@@ -245,6 +248,17 @@ func TestFiguresShowTheClosedForm(t *testing.T) {
 		if f.X.Label == figure.Time().Label && !slices.Contains(f.Marks, figure.Mark{Label: "hand-over to the flow", At: 3}) {
 			t.Errorf("figure %s does not mark the hand-over: %v", name, f.Marks)
 		}
+	}
+}
+
+func TestSpectrumCountsTheIntercept(t *testing.T) {
+	data := must(dataset.Read(t.Context(), strings.NewReader("a,y\n1,p\n2,q\n4,r\n"), "line.csv", dataset.Options{}))
+	r, named := figures(t, data, tacit.RunOptions{Steps: 10, Optimizer: optim.Spectral{}, Intercept: tacit.PenalizedIntercept})
+	w, b, ticks := r.Limit.Weights, r.Limit.Intercept, series(t, named["spectrum"], "limit").X
+	ww, wb, bb := floats.Dot(w, w), floats.Dot(w, b), floats.Dot(b, b)
+	root := math.Hypot(ww-bb, 2*wb) // the eigenvalues of the 2 × 2 Gram matrix are (ww + bb ± root)/2
+	if want := math.Sqrt((ww + bb - root) / (ww + bb + root)); len(ticks) != 2 || !(math.Abs(ticks[1]-want) < 1e-9) {
+		t.Errorf("the limit's singular values are %v, want 1 and %v", ticks, want)
 	}
 }
 

@@ -16,7 +16,8 @@ type tick struct {
 	text, power string
 }
 
-func (t tick) width() float64 { return textWidth(t.text) + 0.75*textWidth(t.power) }
+// width counts a power at full size, since digits are wider than the average letter.
+func (t tick) width() float64 { return textWidth(t.text) + textWidth(t.power) }
 
 // textWidth estimates a label's width in the largest font that the style sheet uses.
 func textWidth(text string) float64 { return 8 * float64(utf8.RuneCountInString(text)) }
