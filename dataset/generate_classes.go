@@ -29,9 +29,11 @@ func (g *generator) separable(touching int) (*Dataset, *Planted, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	spread := max(1, margin) // rows far closer to each other than to the boundary would hide the multipliers
+	floats.Scale(spread, a.RawMatrix().Data)
 	u, onMargin := g.orthonormal(1, g.Columns)[0], g.choose(count+touching, g.Rows)
 	for i := range g.Rows {
-		setComponent(a.RawRowView(i), u, 1.1*margin+math.Abs(g.random.NormFloat64()))
+		setComponent(a.RawRowView(i), u, 1.1*margin+spread*math.Abs(g.random.NormFloat64()))
 	}
 	for _, i := range onMargin {
 		setComponent(a.RawRowView(i), u, margin)

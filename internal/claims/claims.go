@@ -25,6 +25,8 @@ type Claim struct {
 	Checks   []Check
 	MissEach bool
 
+	// shows is the title of the figure.
+	shows      string
 	experiment func(*lab)
 }
 
@@ -151,5 +153,5 @@ func (c *Claim) test(ctx context.Context, seed uint64) Result {
 	l := newLab(ctx, c, seed)
 	err := l.conduct(c.experiment)
 	return Result{Claim: c, Measured: l.claim.extremes(false), Controlled: l.control.extremes(true), Err: err,
-		Figure: l.figure, Seconds: time.Since(began).Seconds()}
+		Figure: l.drawing(), Seconds: time.Since(began).Seconds()}
 }

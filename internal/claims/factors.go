@@ -10,6 +10,8 @@ import (
 	"github.com/tacit/tacit"
 	"github.com/tacit/tacit/dataset"
 	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/report/figure"
+	"github.com/tacit/tacit/internal/words"
 	"github.com/tacit/tacit/model"
 	"github.com/tacit/tacit/optim"
 	"github.com/tacit/tacit/result"
@@ -63,23 +65,37 @@ func diagonalLargeStep(l *lab) {
 	sparse := slices.Concat([]float64{1, 1, 1}, make([]float64, 97))
 	data := exact(rows, sparse...)
 	small, large := 1/(8*curvature(data.X)), 1/(2.4*curvature(matrix(rows).Slice(0, 50, 0, 3)))
-	o := tacit.RunOptions{Model: model.Diagonal{}, InitScale: 1, StepSize: small, Steps: longRun, Log10At: every(5000, longRun)}
-	l.control.follow("small step", along(l.run(data, o), distanceTo(sparse)))
+	o := tacit.RunOptions{Model: model.Diagonal{}, InitScale: 1, StepSize: small, Steps: longRun, Log10At: every(1000, longRun)}
+	follow := func(s *side, name string, r *result.Run) {
+		c := along(r, distanceTo(sparse))
+		s.follow(name, curve{graph(c.x, func(x float64) float64 { return math.Pow(10, x) }).y, c.y})
+	}
+	l.figure.X.Scale, l.figure.Y.Scale = figure.Linear, figure.Linear
+	follow(&l.control, "small step", l.run(data, o))
 	o.Schedule = optim.ScheduleFunc(func(t int) float64 { return math.Pow(large/small, min(1, 2*float64(t)/longRun)) })
-	l.claim.follow("growing step", along(fitted(l.run(data, o), data), distanceTo(sparse)))
+	follow(&l.claim, "growing step", fitted(l.run(data, o), data))
 }
 
 func factorisationNuclear(l *lab) {
-	const side, measurements = 20, 240
+	const width, measurements = 20, 240
 	var planted mat.Dense
-	planted.Mul(matrix(l.orthonormal(2, side)).T(), matrix(l.orthonormal(2, side)))
+	planted.Mul(matrix(l.orthonormal(2, width)).T(), matrix(l.orthonormal(2, width)))
 	w := planted.RawMatrix().Data
-	data := exact(l.normalRows(measurements, side*side, 1/math.Sqrt(measurements)), w...)
-	data.Shape = dataset.Shape{Rows: side, Cols: side}
+	data := exact(l.normalRows(measurements, width*width, 1/math.Sqrt(measurements)), w...)
+	data.Shape = dataset.Shape{Rows: width, Cols: width}
 	o := tacit.RunOptions{Model: model.Factorized{}, InitScale: 1e-5, StepSize: 0.05, Steps: 5000}
 	small := fitted(l.run(data, o), data)
-	l.claim.follow("α = 1e-5", along(small, distanceTo(w)))
 	o.InitScale = 1
-	l.control.follow("α = 1", along(l.run(data, o), distanceTo(w)))
-	l.theory("α = 1e-5 to least nuclear norm", along(small, distanceTo(l.limit(data, tacit.LimitOptions{Norm: geometry.Nuclear{}}).Weights)))
+	show := func(s *side, name string, style figure.Style, found []float64) {
+		var c curve
+		for k, value := range singularValues(mat.NewDense(width, width, found)) {
+			c.add(float64(k+1), value)
+		}
+		s.plot(name+", off by "+words.Digits(relative(found, w), 2), style, c)
+		s.score(0, relative(found, w))
+	}
+	l.axes(figure.Axis{Label: "place, from the largest"}, figure.Axis{Label: "singular value"})
+	show(&l.claim, "α = 1e-5", figure.Joined, small.Final.Weights)
+	show(&l.claim, "least nuclear norm", figure.Rings, l.limit(data, tacit.LimitOptions{Norm: geometry.Nuclear{}}).Weights)
+	show(&l.control, "α = 1", figure.Joined, l.run(data, o).Final.Weights)
 }

@@ -8,34 +8,43 @@ import (
 	"github.com/tacit/tacit/internal/words"
 )
 
-// Gallery returns a page with a summary and then, for each result, its figure and the command that redraws it.
+// Gallery returns a page with the table of results and then, for each, its figure and the command that
+// redraws it. A single claim gets a page of its own name, so that this command leaves the gallery whole.
 func Gallery(results []Result, seed uint64) *page.Page {
 	seedText := strconv.FormatUint(seed, 10)
-	summary := page.Table{Header: []string{"Claim", "Source", "Verdict"}}
-	var sections []page.Section
+	p := &page.Page{
+		Name: "gallery", Kicker: "tacit reproduce · seed " + seedText, Headline: Summary(results),
+		Lead: "Each result on implicit bias is tested by an experiment on freshly drawn data, with a mark to meet. " +
+			"Its control breaks one assumption, or scores against the wrong answer, and must miss that mark.",
+	}
+	if len(results) == 1 {
+		p.Name = results[0].ID
+	} else {
+		rows := Table(results)
+		p.Sections = []page.Section{{Title: "Verdicts", Tables: []page.Table{{Header: rows[0], Rows: rows[1:]}}}}
+	}
 	for _, r := range results {
-		summary.Rows = append(summary.Rows, []string{r.ID, r.Source, r.Verdict()})
 		s := r.section()
 		s.Commands = []string{page.Command("tacit", "reproduce", r.ID, "--seed", seedText)}
-		sections = append(sections, s)
+		p.Sections = append(p.Sections, s)
 	}
-	return &page.Page{
-		Name: "gallery", Kicker: "tacit reproduce · seed " + seedText, Headline: Summary(results),
-		Lead: "Each result on implicit bias below is an experiment on freshly drawn data, with a mark to meet. Its control breaks one " +
-			"assumption, or scores against the wrong answer, and must miss that mark. σ is the data's top singular value and η the step size. " +
-			"The growth error is the distance between the unit vectors along w(t) − w(t/10) and along the limit.",
-		Sections: append([]page.Section{{Title: "Verdicts", Tables: []page.Table{summary}}}, sections...),
-	}
+	p.Sections = append(p.Sections, page.Section{Title: "Symbols", Text: []string{
+		"σ is the data's top singular value, η the step size, α the size of the start, and ŵ the L2 max-margin vector. " +
+			"The growth error is the distance between the unit vectors along w(t) − w(t/10) and along the limit. " +
+			"A margin gap is 1 − margin reached / best margin. Of several runs, an experiment reports its worst and a control its best."}})
+	return p
 }
 
 func (r *Result) section() page.Section {
-	checks := page.Table{Header: []string{"Measure", "Value", "Mark", "Control", "Verdict"}}
+	checks := page.Table{Header: []string{"Measure", "Measured", "Mark", "Control", "Verdict"}}
+	verdict := r.Verdict()
 	for k, check := range r.Checks {
-		checks.Rows = append(checks.Rows, append([]string{check.Measure}, r.Cells(k)...))
+		checks.Rows = append(checks.Rows, r.row(k, verdict, check.Measure))
+		verdict = ""
 	}
 	drawn := r.Figure
-	drawn.Caption = r.Setup + " Control: " + r.Control
-	s := page.Section{Title: r.ID, Text: []string{r.Statement + " (" + r.Source + ")"}, Tables: []page.Table{checks}}
+	drawn.Caption = r.Setup + " Control: " + r.Control + " Source: " + r.Source + "."
+	s := page.Section{Title: r.ID, Text: []string{r.Statement}, Tables: []page.Table{checks}}
 	if !drawn.Empty() {
 		s.Figures = []figure.Figure{drawn}
 	}
@@ -45,11 +54,23 @@ func (r *Result) section() page.Section {
 	return s
 }
 
-// Cells writes check k for a table: the value, the mark, the control's value and, in the first row, the verdict.
-func (r *Result) Cells(k int) []string {
-	cells := []string{words.Digits(r.Measured[k], 3), r.Checks[k].Bound(), words.Digits(r.Controlled[k], 3), ""}
-	if k == 0 {
-		cells[3] = r.Verdict()
+// Table returns a header and a row for each result. A claim of several checks has a row below it for each.
+func Table(results []Result) [][]string {
+	rows := [][]string{{"Claim", "Source", "Measured", "Mark", "Control", "Verdict"}}
+	for _, r := range results {
+		if len(r.Checks) == 1 {
+			rows = append(rows, r.row(0, r.Verdict(), r.ID, r.Source))
+			continue
+		}
+		rows = append(rows, []string{r.ID, r.Source, "", "", "", r.Verdict()})
+		for k, check := range r.Checks {
+			rows = append(rows, r.row(k, "", "", "· "+check.Measure))
+		}
 	}
-	return cells
+	return rows
+}
+
+// row returns the leading cells, then check k's value, mark and control, and the verdict.
+func (r *Result) row(k int, verdict string, leading ...string) []string {
+	return append(leading, words.Digits(r.Measured[k], 3), r.Checks[k].Bound(), words.Digits(r.Controlled[k], 3), verdict)
 }

@@ -20,17 +20,18 @@ type lab struct {
 	random         *rand.Rand
 	cache          tacit.Cache
 	claim, control side
-	figure         figure.Figure
+	// figure holds the axes, and the curves that theory predicts.
+	figure figure.Figure
 }
 
 func newLab(ctx context.Context, c *Claim, seed uint64) *lab {
 	l := &lab{ctx: ctx, random: rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(c.ID)))))}
 	first := c.Checks[0]
-	l.figure = figure.Figure{Name: c.ID, Title: c.ID, X: figure.Time(), Y: figure.Axis{Label: first.Measure, Scale: figure.Log},
+	l.figure = figure.Figure{Name: c.ID, Title: c.shows, X: figure.Time(), Y: figure.Axis{Label: first.Measure, Scale: figure.Log},
 		Marks: []figure.Mark{{Label: "pass: " + first.Bound(), At: first.Mark, Level: true}}}
-	l.claim = side{figure: &l.figure, checks: c.Checks, values: make([][]float64, len(c.Checks)),
+	l.claim = side{checks: c.Checks, values: make([][]float64, len(c.Checks)),
 		colors: []figure.Color{figure.Blue, figure.Green, figure.Sky}}
-	l.control = side{figure: &l.figure, checks: c.Checks, values: make([][]float64, len(c.Checks)),
+	l.control = side{checks: c.Checks, values: make([][]float64, len(c.Checks)),
 		colors: []figure.Color{figure.Orange, figure.Pink, figure.Gold}, prefix: "control: "}
 	return l
 }
@@ -96,9 +97,16 @@ func (l *lab) theory(name string, c curve) {
 	l.figure.Series = append(l.figure.Series, figure.Series{Name: name, Style: figure.Dashed, Color: figure.Ink, X: c.x, Y: c.y})
 }
 
+// drawing returns the figure, whose legend lists the experiment, its control and then the theory.
+func (l *lab) drawing() figure.Figure {
+	f := l.figure
+	f.Series = slices.Concat(l.claim.series, l.control.series, f.Series)
+	return f
+}
+
 // side gathers the values and curves of either the experiment or its control.
 type side struct {
-	figure *figure.Figure
+	series []figure.Series
 	checks []Check
 	// values holds for each check one value per run.
 	values [][]float64
@@ -118,7 +126,7 @@ func (s *side) plot(name string, style figure.Style, c curve) {
 		s.names, series.Name = append(s.names, name), s.prefix+name
 	}
 	series.Color = s.colors[slices.Index(s.names, name)%len(s.colors)]
-	s.figure.Series = append(s.figure.Series, series)
+	s.series = append(s.series, series)
 }
 
 // draw plots a line.

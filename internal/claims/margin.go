@@ -47,7 +47,10 @@ func residualBounded(l *lab) {
 		}).from(from)
 	}
 	l.claim.follow("generic data", drift(generic))
-	l.control.follow("a zero multiplier", drift([]float64{0, 0.3, 0.3, 0.4}))
+	growing := drift([]float64{0, 0.3, 0.3, 0.4})
+	l.control.follow("a zero multiplier", growing)
+	l.figure.Y.Scale = figure.Linear
+	l.theory("ln ln t", graph(growing.x, func(x float64) float64 { return math.Log(x / from) }))
 }
 
 func supportVectors(l *lab) {
@@ -93,8 +96,9 @@ func rates(l *lab) {
 	limit := l.limit(data, tacit.LimitOptions{}).Weights
 	fit(&l.claim, limit)
 	fit(&l.control, ridge(data.X, data.Y, 0))
-	end := apart(r.Final.Weights, limit)
-	l.theory("1/ln t", along(r, func(c *result.Checkpoint) float64 { return end * to / c.Log10T }).from(10))
+	end, late := apart(r.Final.Weights, limit), along(r, lossOf).from(10).x
+	l.theory("1/ln t and 1/ln² t", graph(late, func(x float64) float64 { return end * to / x }))
+	l.theory("", graph(late, func(x float64) float64 { return end * end * to * to / (2 * x * x) }))
 }
 
 func stepBound(l *lab) {

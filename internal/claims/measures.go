@@ -19,6 +19,14 @@ type curve struct{ x, y []float64 }
 
 func point(x, y float64) curve { return curve{[]float64{x}, []float64{y}} }
 
+// graph returns the curve of f over xs.
+func graph(xs []float64, f func(x float64) float64) (c curve) {
+	for _, x := range xs {
+		c.add(x, f(x))
+	}
+	return c
+}
+
 func (c *curve) add(x, y float64) { c.x, c.y = append(c.x, x), append(c.y, y) }
 
 func (c curve) last() float64 { return c.y[len(c.y)-1] }
@@ -127,13 +135,15 @@ func times(x mat.Matrix, w []float64) []float64 {
 	return product.RawVector().Data
 }
 
-// curvature returns σ², for the top singular value σ of x.
-func curvature(x mat.Matrix) float64 {
+// singularValues returns those of x, largest first.
+func singularValues(x mat.Matrix) []float64 {
 	var svd mat.SVD
 	require(svd.Factorize(x, mat.SVDNone), "a singular value decomposition did not converge")
-	top := svd.Values(nil)[0]
-	return top * top
+	return svd.Values(nil)
 }
+
+// curvature returns σ², for the top singular value σ of x.
+func curvature(x mat.Matrix) float64 { return math.Pow(singularValues(x)[0], 2) }
 
 // ridge returns Xᵀ(XXᵀ + λI)⁻¹y, which at λ = 0 is X⁺y. It shares no code with tacit's solvers.
 func ridge(x mat.Matrix, y []float64, lambda float64) []float64 {

@@ -37,7 +37,7 @@ func networkTrends(l *lab) {
 		o.WeightDecay = decay
 		r := l.run(digits.Subset(order[:100]), o)
 		training, held := along(r, lossOf), along(r, validationLoss)
-		fit, best := nearest(r, 3), r.Trace[floats.MinIdx(held.y)]
+		fit, best := nearest(r, 3), nearest(r, o.Log10At[floats.MinIdx(graph(o.Log10At, held.at).y)])
 		s.score(0, training.at(3)/training.last())
 		s.score(1, r.Final.LayerNorms[1]/fit.LayerNorms[1])
 		s.score(2, held.last()/validationLoss(&best))
@@ -69,6 +69,7 @@ func batchSharpness(l *lab) {
 	l.claim.score(0, full/noisy)
 	l.control.score(0, full/quiet)
 	l.axes(figure.Axis{Label: "sharpness"}, figure.Axis{Names: []string{"all rows", "one row", "one row, η/16"}})
+	l.figure.Marks = []figure.Mark{{Label: "one row passes left of here", At: full / l.claim.checks[0].Mark}}
 	l.claim.plot("η = 0.01", figure.Bars, curve{[]float64{full, noisy}, []float64{0, 1}})
 	l.control.plot("little noise", figure.Bars, point(quiet, 2))
 }

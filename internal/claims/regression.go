@@ -29,7 +29,7 @@ func leastSquaresMomentum(l *lab) {
 	distance := distanceTo(closest(data, start))
 	for _, m := range []optim.Momentum{{Beta: 0.5}, {Beta: 0.9}, {Beta: 0.5, Nesterov: true}, {Beta: 0.9, Nesterov: true}} {
 		o := tacit.RunOptions{Optimizer: m, Start: start, StepSize: 1 / sigma2, Steps: 2000}
-		l.claim.follow(m.Name(), along(l.run(data, o), distance))
+		l.claim.follow(map[bool]string{false: "heavy ball", true: "Nesterov"}[m.Nesterov], along(l.run(data, o), distance))
 		o.Optimizer = pushed{m, l.normal(len(start), 1)}
 		l.control.follow("not from rest", along(l.run(data, o), distance))
 	}
@@ -43,7 +43,7 @@ func ridgeLimit(l *lab) {
 		path.add(power, relative(ridge(data.X, data.Y, math.Pow(10, power)*sigma2), w))
 	}
 	l.figure.X = figure.Axis{Label: "λ/σ²", Scale: figure.Exponent}
-	l.claim.plot("ridge from the end of training", figure.Joined, path)
+	l.claim.plot("ridge", figure.Joined, path)
 	l.claim.score(0, path.at(-8))
 	l.control.plot("λ = 0.1σ²", figure.Points, point(-1, path.at(-1)))
 	l.control.score(0, path.at(-1))

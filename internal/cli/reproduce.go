@@ -10,6 +10,7 @@ import (
 
 	"github.com/tacit/tacit/internal/claims"
 	"github.com/tacit/tacit/internal/record"
+	"github.com/tacit/tacit/internal/words"
 	"github.com/tacit/tacit/result"
 )
 
@@ -66,13 +67,13 @@ func (a *app) reproduce(ctx context.Context, chosen []*claims.Claim, out outFlag
 		}
 	}
 	var err, failed error
-	if !out.none && ctx.Err() == nil {
-		object.Report, err = claims.Gallery(results, a.seed).Write(out.dir)
+	if ctx.Err() == nil { // a part must not replace an earlier whole
+		object.Report, err = a.writePage(out, claims.Gallery(results, a.seed))
 	}
 	if slices.ContainsFunc(results, func(r claims.Result) bool { return !r.Reproduced() }) {
 		failed = exitUncertain
 	}
-	return cmp.Or(a.print(object, func(s *sheet) { s.claims(results, object.Report) }), err, failed)
+	return cmp.Or(a.print(object, func(s *sheet) { s.claims(results, len(chosen), object.Report) }), err, failed)
 }
 
 func testedClaim(r *claims.Result) record.TestedClaim {
@@ -89,26 +90,17 @@ func testedClaim(r *claims.Result) record.TestedClaim {
 	return t
 }
 
-// claims adds a table that takes the whole width, with a row for each check.
-func (s *sheet) claims(results []claims.Result, gallery string) {
-	rows := [][]string{{"Claim", "Source", "Measured", "Mark", "Control", "Verdict"}}
-	for _, r := range results {
-		for k := range r.Checks {
-			row := []string{"", ""}
-			if k == 0 {
-				row = []string{r.ID, r.Source}
-			}
-			rows = append(rows, append(row, r.Cells(k)...))
-		}
-	}
+// claims adds a table that takes the whole width.
+func (s *sheet) claims(results []claims.Result, asked int, gallery string) {
 	var indented sheet
-	indented.table("", rows)
+	indented.table("", claims.Table(results))
 	for line := range strings.Lines(indented.String()) {
 		s.WriteString(line[labelWidth:])
 	}
 	s.gap()
-	s.line("Result", "%s A claim counts if it meets its mark and its control does not.", claims.Summary(results))
-	if gallery != "" {
-		s.verbatim("Gallery", gallery)
+	s.line("Result", "%s Each must meet its mark, and its control must miss it.", claims.Summary(results))
+	if left := asked - len(results); left > 0 {
+		s.line("", "The interruption left %s untested.", words.Count(left, "more claim"))
 	}
+	s.report(gallery)
 }
