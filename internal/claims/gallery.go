@@ -8,7 +8,7 @@ import (
 	"github.com/tacit/tacit/internal/words"
 )
 
-// Gallery returns a page with the table of results and then, for each, its figure and the command that
+// Gallery returns a page with the verdicts and then, for each, its figure and the command that
 // redraws it. A single claim gets a page of its own name, so that this command leaves the gallery whole.
 func Gallery(results []Result, seed uint64) *page.Page {
 	seedText := strconv.FormatUint(seed, 10)
@@ -20,8 +20,11 @@ func Gallery(results []Result, seed uint64) *page.Page {
 	if len(results) == 1 {
 		p.Name = results[0].ID
 	} else {
-		rows := Table(results)
-		p.Sections = []page.Section{{Title: "Verdicts", Tables: []page.Table{{Header: rows[0], Rows: rows[1:]}}}}
+		verdicts := page.Table{Header: []string{"Claim", "Verdict", "Source"}}
+		for _, r := range results {
+			verdicts.Rows = append(verdicts.Rows, []string{r.ID, r.Verdict(), r.Source})
+		}
+		p.Sections = []page.Section{{Title: "Verdicts", Tables: []page.Table{verdicts}}}
 	}
 	for _, r := range results {
 		s := r.section()
@@ -36,15 +39,13 @@ func Gallery(results []Result, seed uint64) *page.Page {
 }
 
 func (r *Result) section() page.Section {
-	checks := page.Table{Header: []string{"Measure", "Measured", "Mark", "Control", "Verdict"}}
-	verdict := r.Verdict()
+	checks := page.Table{Header: []string{"Measure", "Measured", "Mark", "Control"}}
 	for k, check := range r.Checks {
-		checks.Rows = append(checks.Rows, r.row(k, verdict, check.Measure))
-		verdict = ""
+		checks.Rows = append(checks.Rows, append([]string{check.Measure}, r.Cells(k)...))
 	}
 	drawn := r.Figure
 	drawn.Caption = r.Setup + " Control: " + r.Control + " Source: " + r.Source + "."
-	s := page.Section{Title: r.ID, Text: []string{r.Statement}, Tables: []page.Table{checks}}
+	s := page.Section{Title: r.ID + ": " + r.Verdict(), Text: []string{r.Statement}, Tables: []page.Table{checks}}
 	if !drawn.Empty() {
 		s.Figures = []figure.Figure{drawn}
 	}
@@ -54,23 +55,7 @@ func (r *Result) section() page.Section {
 	return s
 }
 
-// Table returns a header and a row for each result. A claim of several checks has a row below it for each.
-func Table(results []Result) [][]string {
-	rows := [][]string{{"Claim", "Source", "Measured", "Mark", "Control", "Verdict"}}
-	for _, r := range results {
-		if len(r.Checks) == 1 {
-			rows = append(rows, r.row(0, r.Verdict(), r.ID, r.Source))
-			continue
-		}
-		rows = append(rows, []string{r.ID, r.Source, "", "", "", r.Verdict()})
-		for k, check := range r.Checks {
-			rows = append(rows, r.row(k, "", "", "· "+check.Measure))
-		}
-	}
-	return rows
-}
-
-// row returns the leading cells, then check k's value, mark and control, and the verdict.
-func (r *Result) row(k int, verdict string, leading ...string) []string {
-	return append(leading, words.Digits(r.Measured[k], 3), r.Checks[k].Bound(), words.Digits(r.Controlled[k], 3), verdict)
+// Cells writes check k for a table: the value, the mark and the control's value.
+func (r *Result) Cells(k int) []string {
+	return []string{words.Digits(r.Measured[k], 3), r.Checks[k].Bound(), words.Digits(r.Controlled[k], 3)}
 }

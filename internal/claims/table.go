@@ -55,7 +55,7 @@ var table = []*Claim{
 		Statement: "The gradient gathers on the support vectors, in the proportions of their multipliers.",
 		Setup:     plantedData + "Each row's share of the gradient is compared with its planted multiplier.", Control: heavyLoss},
 	{ID: "rates", Source: soudry, experiment: rates, Checks: atMost("error of five exponents", 0.3),
-		shows:     "Three errors that fall like powers of ln t",
+		shows:     "Three errors along the flow",
 		Statement: "The loss falls like 1/t and the norm grows like ln t, so direction and margin improve only like 1/ln t.",
 		Setup:     "100 random rows of 120 features. Exponents of the loss, norm, direction error, margin gap and 1 − cosine are read off the flow between t = 1e100 and 1e1000.",
 		Control:   "The same flow, measured against the least-squares fit of the labels."},

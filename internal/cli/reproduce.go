@@ -90,10 +90,26 @@ func testedClaim(r *claims.Result) record.TestedClaim {
 	return t
 }
 
+// claimRows returns a header and a row for each result. A claim of several checks has a row below it for each.
+func claimRows(results []claims.Result) [][]string {
+	rows := [][]string{{"Claim", "Source", "Measured", "Mark", "Control", "Verdict"}}
+	for _, r := range results {
+		if len(r.Checks) == 1 {
+			rows = append(rows, slices.Concat([]string{r.ID, r.Source}, r.Cells(0), []string{r.Verdict()}))
+			continue
+		}
+		rows = append(rows, []string{r.ID, r.Source, "", "", "", r.Verdict()})
+		for k, check := range r.Checks {
+			rows = append(rows, append([]string{"", "· " + check.Measure}, r.Cells(k)...))
+		}
+	}
+	return rows
+}
+
 // claims adds a table that takes the whole width.
 func (s *sheet) claims(results []claims.Result, asked int, gallery string) {
 	var indented sheet
-	indented.table("", claims.Table(results))
+	indented.table("", claimRows(results))
 	for line := range strings.Lines(indented.String()) {
 		s.WriteString(line[labelWidth:])
 	}
