@@ -11,6 +11,7 @@ import (
 	"github.com/tacit/tacit/dataset"
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/horizon"
+	"github.com/tacit/tacit/internal/trace"
 	"github.com/tacit/tacit/result"
 )
 
@@ -58,7 +59,13 @@ func Limit(ctx context.Context, data *dataset.Dataset, o LimitOptions) (*result.
 	if err != nil {
 		return nil, err
 	}
-	l := publish(s.solve(ctx, goal, start), goal.intercept == PenalizedIntercept)
+	solved := s.solve(ctx, goal, start)
+	if nuclear, ok := goal.norm.(geometry.Nuclear); ok {
+		solved.SingularValues = trace.SingularValues(solved.Weights, dataset.Shape(nuclear))
+	} else if data.Coding != nil && data.Coding.Entries {
+		solved.SingularValues = trace.SingularValues(solved.Weights, data.Shape)
+	}
+	l := publish(solved, goal.intercept == PenalizedIntercept)
 	if l.Status == result.Infeasible && goal.intercept == NoIntercept && s.interceptHelps(ctx, goal) {
 		l.Note = strings.TrimSpace(l.Note + " " + interceptHint)
 	}
@@ -127,6 +134,9 @@ func describeViolations(violations []result.Violation) string {
 
 // checkVariables checks that a potential is a sum over the weights, or has one variable for each.
 func (s *solver) checkVariables(p geometry.Potential, intercept Intercept) error {
+	if h, ok := p.(geometry.Hyperbolic); ok && !(h.A > 0 && h.A <= math.MaxFloat64) {
+		return fmt.Errorf("the hyperbolic potential needs a finite A above 0, not %v", h.A)
+	}
 	coupled, ok := p.(geometry.Coupled)
 	if _, separable := p.(geometry.Separable); !ok && !separable {
 		return fmt.Errorf("the potential %s must implement geometry.Separable or geometry.Coupled", p.Name())
@@ -151,7 +161,7 @@ func (s *solver) startOf(o objective, start []float64) ([]float64, error) {
 	}
 	n := s.weightCount(o.intercept)
 	if start == nil {
-		if o.potential == nil || hasSlope(o.potential, make([]float64, n)) {
+		if o.potential == nil || horizon.HasSlope(o.potential, make([]float64, n)) {
 			return nil, nil
 		}
 		start = slices.Repeat([]float64{1}, n)
@@ -166,17 +176,10 @@ func checkStart(start []float64, n int, p geometry.Potential) error {
 		return fmt.Errorf("the start has %d entries, but there are %d parameters (an intercept counts, and comes last)", len(start), n)
 	case !allFinite(start):
 		return errors.New("the start has an entry that is not a finite number")
-	case p != nil && !hasSlope(p, start):
+	case p != nil && !horizon.HasSlope(p, start):
 		return fmt.Errorf("the start lies outside the domain of --potential %s; choose another with --init or --init-scale", p.Name())
 	}
 	return nil
-}
-
-// hasSlope reports whether the potential has a finite value and gradient at w.
-func hasSlope(p geometry.Potential, w []float64) bool {
-	gradient := make([]float64, len(w))
-	p.Gradient(gradient, w)
-	return allFinite(gradient) && !math.IsNaN(p.Value(w))
 }
 
 func isEuclidean(p geometry.Potential) bool {

@@ -62,7 +62,7 @@ func TestLimitEnclosesEveryReference(t *testing.T) {
 		}
 		t.Run(record.Name(), func(t *testing.T) {
 			data := must(dataset.Open(t.Context(), testkit.Shared(t, "data", record.File), dataset.Options{Classes: record.Classes}))
-			options := tacit.LimitOptions{Intercept: tacit.Intercept(record.Intercept), Norm: must(geometry.ParseNorm(record.Norm, 0, 0))}
+			options := tacit.LimitOptions{Intercept: tacit.Intercept(record.Intercept), Norm: must(geometry.ParseNorm(record.Norm))}
 			l := must(tacit.Limit(t.Context(), data, options))
 			if string(l.Status) != record.Status {
 				t.Fatalf("status %s, want %s: %s", l.Status, record.Status, l.Note)

@@ -32,13 +32,15 @@ type RunOptions struct {
 	Loss      loss.Loss
 	Optimizer optim.Optimizer
 	// Potential turns gradient descent and its flow, on a linear model, into their mirror forms.
+	// An optim.Mirror does the same for gradient descent; giving both is an error.
 	Potential geometry.Potential
 
 	// StepSize is chosen if it is 0. Schedule is by default constant or, if the step size is
 	// chosen too, the one that the optimiser's theorem asks for.
 	StepSize float64
 	Schedule optim.Schedule
-	// Warmup raises the step linearly over that many steps.
+	// Warmup raises the step linearly over that many steps. An optim.Warmup schedule does the same;
+	// giving both is an error.
 	Warmup int
 	// BatchSize is 0 for all the rows. A batch's gradient is its sum times rows / BatchSize.
 	BatchSize   int

@@ -1,6 +1,7 @@
 package tacit
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -123,30 +124,35 @@ func (o oracle) Fit(fit theory.Fit) theory.Target {
 	})}
 }
 
-// ray returns the split of the rows under the run's loss, or nil if it could not be found.
-func (o oracle) ray() *separate.Limit {
+// ray returns the split of the rows under the run's loss, or why it could not be found.
+func (o oracle) ray() (*separate.Limit, error) {
+	type answer struct {
+		ray *separate.Limit
+		err error
+	}
 	margin, _ := o.facts.Loss.(loss.Margin)
 	if margin == nil && o.data.Outputs() == 1 {
-		return nil
+		return nil, errors.New("splitting the rows needs a loss that implements loss.Margin")
 	}
-	return ask(o.runner, "ray", margin, func() *separate.Limit {
+	a := ask(o.runner, "ray", margin, func() answer {
 		o.begin("splitting the rows")
 		began := time.Now()
 		ray, err := separate.Ray(o.ctx, o.problem.Data, margin, o.settings)
 		if err != nil {
-			return nil
+			return answer{err: err}
 		}
 		if ray.OffsetLimit.Seconds = time.Since(began).Seconds(); ray.Direction != nil {
 			ray.Direction.Seconds = ray.OffsetLimit.Seconds
 		}
-		return ray
+		return answer{ray: ray}
 	})
+	return a.ray, a.err
 }
 
 func (o oracle) Split() theory.Split {
-	ray := o.ray()
-	if ray == nil {
-		return theory.Split{Target: o.Margin(geometry.Lp(2))}
+	ray, err := o.ray()
+	if err != nil {
+		return theory.Split{Target: o.Margin(geometry.Lp(2)), Failure: err}
 	}
 	split := theory.Split{Separated: len(ray.Separated), Certified: ray.Certified}
 	if ray.Direction != nil {

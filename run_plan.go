@@ -1,6 +1,7 @@
 package tacit
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -32,10 +33,16 @@ func (r *runner) plan() error {
 	if err := r.planTime(); err != nil {
 		return err
 	}
+	if warmup, _ := f.Schedule.(optim.Warmup); r.flows && !r.isFlow() && o.Log10Until != nil && r.steps < warmup.Steps {
+		return fmt.Errorf("the flow cannot take over during the warm-up; give --steps %d or more, or a shorter --warmup", warmup.Steps)
+	}
 	if f.StepSize = o.StepSize; f.StepSize == 0 {
 		f.StepSize, r.guessed = f.DefaultStep(r.flows)
 	}
 	if !(f.StepSize > 0) || math.IsInf(f.StepSize, 1) { // the data or the loss at the start is 0 or overflows
+		if longest := f.Data.LongestRow(2); math.IsInf(longest*longest, 1) {
+			return errors.New("the rows are too long for any step size that float64 can hold; rescale them, or use --standardize")
+		}
 		f.StepSize, r.guessed = 1, true
 	}
 	if r.isFlow() {

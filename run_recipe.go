@@ -10,6 +10,7 @@ import (
 
 	"github.com/tacit/tacit/dataset"
 	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/horizon"
 	"github.com/tacit/tacit/internal/theory"
 	"github.com/tacit/tacit/internal/train"
 	"github.com/tacit/tacit/loss"
@@ -54,6 +55,8 @@ func newRunner(ctx context.Context, data *dataset.Dataset, o RunOptions) (*runne
 func (o *RunOptions) Validate() error {
 	size := func(v float64) bool { return v >= 0 && v <= math.MaxFloat64 }
 	_, isFlow := o.Optimizer.(optim.Flow)
+	_, warmsUp := o.Schedule.(optim.Warmup)
+	_, isMirror := o.Optimizer.(optim.Mirror)
 	until := *cmp.Or(o.Log10Until, new(maxLog10Until))
 	for _, rule := range []struct {
 		broken  bool
@@ -70,6 +73,8 @@ func (o *RunOptions) Validate() error {
 		{o.Replacement && o.BatchSize == 0, "--replacement needs batches; add --batch-size, or use --optimizer sgd"},
 		{isFlow && o.BatchSize > 0, "the flow has no batches; leave out --batch-size, or use --optimizer sgd"},
 		{isFlow && o.Warmup > 0, "the flow has no warm-up; leave out --warmup, or use --optimizer gd"},
+		{warmsUp && o.Warmup > 0, "Warmup and an optim.Warmup schedule both ask for a warm-up; give one of them"},
+		{isMirror && o.Potential != nil, "Potential and optim.Mirror both name a potential; give one of them"},
 		{o.Start != nil && o.RandomStart, "a start is given, so it cannot be random too"},
 		{!allFinite(o.Log10At), "the times of further checkpoints must be finite"},
 	} {
@@ -86,7 +91,7 @@ func (r *runner) assemble() (err error) {
 	n, width := data.X.Dims()
 	r.facts = theory.Facts{
 		X: data.X, Data: oracle{r}, Model: o.Model, Optimizer: o.Optimizer, Potential: o.Potential,
-		Dims: model.Dims{Columns: width, Outputs: data.Outputs, Intercept: data.X.Ones, Shape: model.Shape(r.data.Shape)},
+		Dims: model.Dims{Columns: width, Outputs: data.Outputs, Intercept: data.X.Ones, Shape: r.data.Shape},
 		Mean: o.Mean, BatchSize: o.BatchSize, Decay: o.WeightDecay,
 	}
 	f := &r.facts
@@ -151,8 +156,8 @@ func (r *runner) chooseOptimizer() (err error) {
 	case nil:
 		f.Optimizer = optim.GD{}
 	case optim.Mirror:
-		if o.Potential == nil || f.Potential != nil {
-			return errors.New("mirror descent needs exactly one potential")
+		if o.Potential == nil {
+			return errors.New("mirror descent needs a potential")
 		}
 		f.Optimizer, f.Potential = optim.GD{}, o.Potential
 	case optim.Steepest:
@@ -189,7 +194,7 @@ func (r *runner) chooseStart() []float64 {
 	}
 	o.InitScale = cmp.Or(o.InitScale, scale)
 	start := f.Model.Start(f.Dims, model.Init{Scale: o.InitScale, Random: o.RandomStart, Seed: o.Seed})
-	if f.Potential == nil || hasSlope(f.Potential, start) {
+	if f.Potential == nil || horizon.HasSlope(f.Potential, start) {
 		return start
 	}
 	_, positive := f.Potential.(geometry.Entropy)

@@ -1,7 +1,6 @@
 package tacit
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -9,9 +8,9 @@ import (
 	"github.com/tacit/tacit/internal/flow"
 	"github.com/tacit/tacit/internal/theory"
 	"github.com/tacit/tacit/internal/trace"
+	"github.com/tacit/tacit/internal/words"
 	"github.com/tacit/tacit/loss"
 	"github.com/tacit/tacit/model"
-	"github.com/tacit/tacit/optim"
 	"github.com/tacit/tacit/result"
 )
 
@@ -71,38 +70,6 @@ func (r *runner) publish(l result.Limit) *result.Limit {
 	return public
 }
 
-func (r *runner) recipe() result.Recipe {
-	f := &r.facts
-	recipe := result.Recipe{Model: f.Model.Name(), Loss: f.Loss.Name(), Optimizer: f.Optimizer.Name(), Potential: geometry.Euclidean{}.Name(),
-		Schedule: scheduleName(f.Schedule), Intercept: string(r.o.Intercept), Reduction: "sum", StepSize: f.StepSize,
-		BatchSize: f.BatchSize, WeightDecay: f.Decay, InitScale: r.o.InitScale, Steps: f.After.Steps, Seed: r.o.Seed}
-	if f.Potential != nil {
-		recipe.Potential = f.Potential.Name()
-	}
-	if f.Mean {
-		recipe.Reduction = "mean"
-	}
-	if recipe.Optimizer == "gd" && r.o.BatchSize > 0 {
-		recipe.Optimizer = "sgd"
-	}
-	return recipe
-}
-
-func scheduleName(s optim.Schedule) string {
-	switch s := s.(type) {
-	case nil:
-		return "constant"
-	case optim.Warmup:
-		return fmt.Sprintf("%s after a warm-up of %d", scheduleName(s.Schedule), s.Steps)
-	case optim.Power:
-		if name, ok := map[optim.Power]string{optim.Constant: "constant", optim.InverseSqrt: "inverse-sqrt"}[s]; ok {
-			return name
-		}
-		return fmt.Sprint("power:", float64(s))
-	}
-	return "custom"
-}
-
 // extrapolate fits the rates, and makes the forecast.
 func (r *runner) extrapolate(claim *theory.Claim, target theory.Target) {
 	run, points := &r.run, r.recorder.Points
@@ -116,8 +83,10 @@ func (r *runner) extrapolate(claim *theory.Claim, target theory.Target) {
 			run.Rates = slices.DeleteFunc(run.Rates, func(rate result.Rate) bool { return rate.Quantity == "loss" })
 		}
 	}
-	if claim.Kind != result.NoPrediction {
-		run.Forecast = trace.Forecast(points, target, run.Rates)
+	if claim.Kind != result.NoPrediction && target.Limit.Status == result.Optimal {
+		if run.Forecast = trace.Forecast(points, target, run.Rates); run.Forecast == nil {
+			r.note("There is no reliable forecast: the run is not yet nearing its limit at a rate that can be continued. A longer run may give one.")
+		}
 	}
 	if residual := r.recorder.Residual; claim.Residual && residual != nil && residual.Measured != nil {
 		run.Residual = &result.Residual{Log10T: residual.Log10T, Measured: r.predictor(residual.Measured)}
@@ -154,9 +123,14 @@ func (r *runner) explain(target theory.Target) {
 	if target.Limit.Unique == result.Tied && target.Norm != nil {
 		r.note("Several directions have the largest margin, and training may end at any of them. Compare by the margin gap, not the distance.")
 	}
+	if target.Limit.Status == result.Inexact && target.Limit.Weights != nil {
+		r.note("There is no certified limit. Distances and rates are measured against the solver's best point, which may not be the limit.")
+	}
 	if r.isNetwork() || r.ctx.Err() != nil {
 		return
 	}
+	r.explainOverlap()
+	r.explainDetour()
 	euclidean := objective{intercept: r.o.Intercept, norm: geometry.Lp(2)}
 	switch {
 	case r.o.Intercept == FreeIntercept && r.overlap() == nil:
@@ -171,6 +145,31 @@ func (r *runner) explain(target theory.Target) {
 		r.note("Training treats the bias as one more weight, so it heads for the penalised limit, not for the free one that an SVM finds.")
 	case r.o.Intercept == NoIntercept && r.overlap() != nil && r.interceptHelps(r.ctx, euclidean):
 		r.note("With an intercept the classes are separable: try --intercept free.")
+	}
+}
+
+// explainOverlap says what to try on classes that cannot be separated and got no prediction.
+func (r *runner) explainOverlap() {
+	if !r.run.Yardstick || r.regression() || r.facts.Data.Margin(geometry.Lp(2)).Limit.Status != result.Infeasible {
+		return
+	}
+	if err := r.facts.Data.Split().Failure; err != nil {
+		r.note("There is no limit to compare with, since " + err.Error() + ". Leave out the rows in conflict, or use fewer rows or columns.")
+	}
+	if classes := r.data.Classes; len(classes) > 2 {
+		r.note("No linear rule separates all " + words.Whole(len(classes)) + " classes. Try two of them, as in --classes " +
+			words.Name(classes[0]) + "," + words.Name(classes[1]) + ".")
+	}
+}
+
+// explainDetour points out a mirror run that ends at another limit than the one predicted.
+func (r *runner) explainDetour() {
+	const apart = 0.01
+	last := r.recorder.Last()
+	for k, other := range r.run.Others {
+		if r.facts.Potential != nil && r.run.Prediction.Kind == result.MaxMargin && last.MarginGap > apart && last.Others[k].Distance < apart*last.Distance {
+			r.note("The run is still at the " + other.Name + ": the weights are not yet large enough for the potential's horizon to act.")
+		}
 	}
 }
 

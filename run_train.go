@@ -43,7 +43,7 @@ func (r *runner) train() error {
 
 // takeSteps trains. A guessed step size that proves too large is cut, ever more sharply, and training starts again.
 func (r *runner) takeSteps() error {
-	const attempts = 9
+	const attempts = 12
 	for attempt := 1; ; attempt++ {
 		trainer, err := train.New(r.config())
 		if err != nil {
@@ -53,7 +53,7 @@ func (r *runner) takeSteps() error {
 		if r.advance(trainer, r.guessed && attempt < attempts) {
 			return nil
 		}
-		r.facts.StepSize /= math.Pow(4, float64(max(1, attempt-2)))
+		r.facts.StepSize = r.facts.ShorterStep(attempt)
 	}
 }
 
@@ -128,7 +128,8 @@ func (r *runner) overlap() *separate.Limit {
 	if r.regression() || r.isNetwork() || r.facts.Data.Margin(geometry.Lp(2)).Limit.Status != result.Infeasible {
 		return nil
 	}
-	return oracle{r}.ray()
+	ray, _ := oracle{r}.ray() // a failure is reported with the prediction
+	return ray
 }
 
 // handOver follows the flow from where the steps ended, if it can stand for them there.

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tacit/tacit/dataset"
+	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/limit/separate"
 	"github.com/tacit/tacit/result"
 )
@@ -55,10 +57,24 @@ func Separation(ctx context.Context, data *dataset.Dataset, o SeparationOptions)
 	if verdict == nil {
 		return nil, err
 	}
+	if verdict.Kind != result.CompleteSeparation && s.separable(ctx, regression.X.Ones) {
+		verdict.Note = strings.TrimPrefix(verdict.Note+"; "+lastDigits, "; ")
+	}
 	nameCoefficients(verdict.Coefficients, data, regression.X.Ones)
 	verdict.PureLevels = s.pureLevels(verdict.Separated)
 	verdict.Seconds = time.Since(start).Seconds()
 	return verdict, err
+}
+
+const lastDigits = "taken as exact, the numbers are completely separated, as tacit limit shows, but by a gap within their rounding, which counts as a tie here"
+
+// separable reports a proof that weights separate the rows exactly as float64 holds them.
+func (s *solver) separable(ctx context.Context, intercept bool) bool {
+	goal := objective{intercept: NoIntercept, norm: geometry.Lp(2)}
+	if intercept {
+		goal.intercept = FreeIntercept
+	}
+	return s.solve(ctx, goal, nil).Weights != nil
 }
 
 // nameCoefficients gives each a different name, even if a column is called "intercept".

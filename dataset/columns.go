@@ -119,6 +119,7 @@ func (b *builder) pickColumns() error {
 		}
 		c.Counts = b.column(b.counts)
 	}
+	b.chooseEntries(b.t.Cols - len(ignored))
 	if err := cmp.Or(b.checkFillsIn(), b.pickLabel(ignored)); err != nil {
 		return err
 	}
@@ -126,6 +127,9 @@ func (b *builder) pickColumns() error {
 		if !ignored[j] && j != b.label && j != b.counts && !b.isSpacer(j) {
 			b.sources = append(b.sources, source{column: j, category: b.verbatim[j]})
 		}
+	}
+	if len(b.sources) == 0 && len(ignored) > 0 {
+		return b.errorf("--ignore leaves no column of features beside the label").Try("keep at least one")
 	}
 	if len(b.sources) == 0 {
 		return b.errorf("there is no column of features beside the label").

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tacit/tacit/internal/format"
 	"github.com/tacit/tacit/internal/rows"
+	"github.com/tacit/tacit/model"
 )
 
 // Dataset is rows with a label or target each. tacit never writes to one.
@@ -47,10 +48,7 @@ type Dataset struct {
 }
 
 // Shape is the size of a matrix. The zero value means that there is none.
-type Shape struct {
-	Rows int `json:"rows"`
-	Cols int `json:"cols"`
-}
+type Shape = model.Shape
 
 // New returns the rows of x with a class each. The classes are the distinct labels in rising
 // order, so of two the larger is +1. x is kept and labels is not.

@@ -7,6 +7,18 @@ import (
 	"github.com/tacit/tacit/internal/rows"
 )
 
+// chooseEntries settles MaybeEntries by the number of the table's columns that are in use.
+func (b *builder) chooseEntries(columns int) {
+	if b.labels != nil {
+		columns++
+	}
+	asEntries := *b.o
+	asEntries.Entries = true
+	if b.o.MaybeEntries && columns == 3 && b.t.Sparse == nil && b.o.Shape.Rows*b.o.Shape.Cols != 2 && asEntries.checkCombination() == nil {
+		b.o.Entries, b.coding.Entries = true, true
+	}
+}
+
 // placeEntries turns each row of positions, (r, c), into the matrix with a single 1 there.
 func (b *builder) placeEntries(positions *mat.Dense) error {
 	n, width := positions.Dims()
@@ -26,7 +38,7 @@ func (b *builder) placeEntries(positions *mat.Dense) error {
 			index := positions.At(k, axis) - c.base()
 			if index < 0 || index >= float64(length) || isFraction(index) {
 				return b.t.Errorf(b.keep[k], b.sources[axis].column, "%s is no position in a %dx%d matrix counted from %v",
-					format.Spell(positions.At(k, axis)), c.Shape.Rows, c.Shape.Cols, c.base()).Try("correct it, or --shape")
+					format.Spell(positions.At(k, axis)), c.Shape.Rows, c.Shape.Cols, c.base()).Try("correct it or --shape; if the columns are features of classes, use --task classify")
 			}
 			place = place*length + int(index)
 		}
@@ -55,7 +67,7 @@ func (b *builder) chooseShape(positions *mat.Dense) error {
 	if err := b.o.limits().CheckShape(0, height*width); err != nil {
 		return format.InFile(b.t.File, err)
 	}
-	c.Shape = Shape{int(height), int(width)}
+	c.Shape = Shape{Rows: int(height), Cols: int(width)}
 	c.Features = c.Shape.Rows * c.Shape.Cols
 	b.t.Noticef("read the entries of a %dx%d matrix, with rows and columns counted from %v", c.Shape.Rows, c.Shape.Cols, c.base())
 	return nil

@@ -53,6 +53,9 @@ func (b *builder) buildFeatures() error {
 	if b.coding.Entries {
 		return b.placeEntries(x)
 	}
+	if b.fresh {
+		b.noteRowCounter(x)
+	}
 	if b.fresh && b.o.Standardize {
 		b.coding.Center, b.coding.Scale = moments(x, b.d.Counts)
 	}
@@ -62,6 +65,31 @@ func (b *builder) buildFeatures() error {
 		return b.d.CheckFinite()
 	}
 	return nil
+}
+
+// noteRowCounter points out a feature that rises by 1 from each row of the file to the next, as a saved index does.
+func (b *builder) noteRowCounter(x *mat.Dense) {
+	const fewestRows = 8
+	if len(b.keep) < fewestRows || len(b.sources) < 2 {
+		return
+	}
+	j := 0
+	for _, s := range b.sources {
+		if s.category {
+			j += len(s.levels.names) - 1
+			continue
+		}
+		k, first := 1, x.At(0, j)
+		for k < len(b.keep) && x.At(k, j)-first == float64(b.keep[k]-b.keep[0]) {
+			k++
+		}
+		if k == len(b.keep) && !isFraction(first) {
+			b.t.Noticef("%s only counts the rows, yet is used as a feature; if it is an index, leave it out with --ignore %s",
+				b.describe(s.column), format.Quote(b.name(s.column)))
+			return
+		}
+		j++
+	}
 }
 
 // useSparse takes the columns of a sparse table as they are.

@@ -91,7 +91,7 @@ func (g *generator) completion() (*Dataset, *Planted, error) {
 
 // shape settles the matrix's size and rank, and returns its degrees of freedom.
 func (g *generator) shape(side int) (freedom int, err error) {
-	g.Shape = cmp.Or(g.Shape, Shape{side, side})
+	g.Shape = cmp.Or(g.Shape, Shape{Rows: side, Cols: side})
 	height, width := g.Shape.Rows, g.Shape.Cols
 	shorter := min(height, width)
 	if shorter < 1 || height > maxGeneratedColumns/width {

@@ -143,8 +143,11 @@ func (b *builder) targets() ([]float64, *format.Error) {
 		cell := b.labels.values[i]
 		if len(names) == 0 {
 			if !finite(cell) && m.of(cell) < format.False {
-				return nil, b.labels.errorf(i, "%s in %s is not a number", format.Quote(t.Text(cell)), b.labels.name).
-					Try("correct it, since regression needs numbers, or name the right column with --label")
+				cure := "correct it, since regression needs numbers, or name the right column with --label; for classes, leave out --loss squared and --task regress"
+				if b.coding.Entries {
+					cure = "correct it, since the rows are read as (row, column, value); if the columns are features of classes, use --task classify"
+				}
+				return nil, b.labels.errorf(i, "%s in %s is not a number", format.Quote(t.Text(cell)), b.labels.name).Try("%s", cure)
 			}
 			y[k] = m.number(cell)
 			continue
@@ -171,6 +174,7 @@ func (b *builder) chooseClasses() error {
 		return b.errorf("%s has over %d different whole values, which may be classes or amounts", l.name, maxWholeClasses).
 			Try("say which with --task classify or --task regress, or name the right column with --label")
 	}
+	b.noteRoundedLabels(values)
 	counts := b.tallyLabels()
 	names := b.findLevels(l.table, counts, l.name, verbatim)
 	if len(b.o.Classes) > 0 {
@@ -186,7 +190,17 @@ func (b *builder) chooseClasses() error {
 	}
 	b.coding.Classes = names
 	b.noteLoneClass(counts, len(names))
+	if !asked && numeric && len(names) > 2 && len(names) == len(values) {
+		b.t.Noticef("took each of the %d whole values of %s for a class; if they are amounts, use --task regress", len(names), l.name)
+	}
 	return nil
+}
+
+// noteRoundedLabels points out numbers so long that different ones may have been read as one class.
+func (b *builder) noteRoundedLabels(values []float64) {
+	if slices.ContainsFunc(values, func(v float64) bool { return finite(v) && math.Abs(v) >= 0x1p53 }) {
+		b.t.Noticef("%s has numbers beyond 9e15, whose last digits are lost, so classes may have merged; give them shorter names", b.labels.name)
+	}
 }
 
 // noteLoneClass points out a label that one row alone has, as a typing slip or a cut line leaves.

@@ -53,6 +53,9 @@ type Options struct {
 	// one sparse row per entry, with a single 1. Indices count from 1, or from 0 if a 0 occurs.
 	// Shape is the size of the matrix, by default the smallest that holds the entries.
 	Entries bool
+	// MaybeEntries, for a caller that expects a matrix of weights, sets Entries if the table has three
+	// columns and no other option says that they are features.
+	MaybeEntries bool
 
 	// Coding reads the file as an earlier one was read. It takes the place of Task, Ignore,
 	// Categorical, Counts, Standardize, Shape and Entries.
@@ -103,7 +106,7 @@ func (o *Options) checkCombination() error {
 	case len(o.Classes) == 1:
 		return fmt.Errorf("--classes names only %q; it takes two or more, such as A,B", o.Classes[0])
 	case len(o.Classes) > 0 && o.Task == regress:
-		return errors.New("--classes does not go with regression")
+		return errors.New("--classes does not go with regression, which --loss squared or --task regress asks for; use --loss logistic on classes, or leave out --classes for a numeric target")
 	case o.Entries && (len(o.Classes) > 0 || o.Task == classify || o.Standardize || len(o.Categorical) > 0):
 		return errors.New("--entries is regression on positions; it does not go with --classes, --task classify, --standardize or --categorical")
 	case o.Coding != nil:

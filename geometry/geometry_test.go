@@ -108,7 +108,7 @@ func TestPotentialsAgreeWithTheirDerivatives(t *testing.T) {
 
 func TestParsersRefuseWhatIsNoNormOrPotential(t *testing.T) {
 	for _, text := range []string{"", "0.5", "nan", "-inf", "frobenius"} {
-		if norm, err := geometry.ParseNorm(text, 2, 2); err == nil {
+		if norm, err := geometry.ParseNorm(text); err == nil {
 			t.Errorf("%q gives the norm %v", text, norm)
 		}
 	}

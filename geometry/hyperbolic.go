@@ -10,12 +10,12 @@ import (
 // network; see Woodworth et al. 2020, arXiv:2002.09277.
 type Hyperbolic struct{ A float64 }
 
-// Name returns "hyperbolic", followed by ":A" unless A is 1.
+// Name returns "hyperbolic", followed by ":A" to 15 digits unless A is 1.
 func (h Hyperbolic) Name() string {
 	if h.A == 1 {
 		return "hyperbolic"
 	}
-	return "hyperbolic:" + strconv.FormatFloat(h.A, 'g', -1, 64)
+	return "hyperbolic:" + strconv.FormatFloat(h.A, 'g', 15, 64)
 }
 
 // Value returns Σ wⱼ·asinh(wⱼ/A) − √(wⱼ² + A²).

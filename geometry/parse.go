@@ -80,17 +80,13 @@ func potentialChoices() string {
 }
 
 // ParseNorm returns the norm that text names, in any case: a number P ≥ 1, inf, nuclear or
-// spectral. The last two measure a rows × cols matrix; the others ignore the shape.
-func ParseNorm(text string, rows, cols int) (Norm, error) {
+// spectral. The last two come without a shape, which package tacit takes from the data.
+func ParseNorm(text string) (Norm, error) {
 	name := strings.ToLower(strings.TrimSpace(text))
-	for _, norm := range []Norm{Nuclear{rows, cols}, Spectral{rows, cols}} {
-		if norm.Name() != name {
-			continue
+	for _, norm := range []Norm{Nuclear{}, Spectral{}} {
+		if norm.Name() == name {
+			return norm, nil
 		}
-		if rows < 1 || cols < 1 {
-			return nil, fmt.Errorf("the %s norm measures a matrix; give its shape, as in --shape 4x5", name)
-		}
-		return norm, nil
 	}
 	p, err := strconv.ParseFloat(strings.TrimPrefix(name, "l"), 64)
 	if err != nil || !(p >= 1) {

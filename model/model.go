@@ -56,7 +56,10 @@ type Dims struct {
 }
 
 // Shape is the size of a matrix. The zero value means that there is none.
-type Shape struct{ Rows, Cols int }
+type Shape struct {
+	Rows int `json:"rows"`
+	Cols int `json:"cols"`
+}
 
 // Init chooses a start.
 type Init struct {

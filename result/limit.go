@@ -11,7 +11,7 @@ type Status string
 const (
 	// Optimal means that Lower and Upper enclose the optimum and agree to the tolerance.
 	Optimal Status = "optimal"
-	// Infeasible means that there is no solution; the witness proves it.
+	// Infeasible means that there is no solution; the witness proves it, to the rounding of the entries.
 	Infeasible Status = "infeasible"
 	// Inexact means that neither was proved. Lower and Upper still hold.
 	Inexact Status = "inexact"
@@ -51,6 +51,9 @@ type Limit struct {
 	Margin float64
 	// Predictor is the solution. For a margin problem its smallest margin is 1.
 	Predictor
+	// SingularValues, largest first, are set by tacit.Limit for the nuclear norm and for matrix
+	// completion, unless the matrix is too large.
+	SingularValues []float64
 	// Support lists, in rising order, the rows that have a multiplier.
 	Support []int
 	// Dual holds Outputs multipliers for each row of Support. With several classes a row's entry

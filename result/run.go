@@ -78,6 +78,26 @@ type Recipe struct {
 	// Steps is the number of real steps taken.
 	Steps int
 	Seed  uint64
+	// Start is "default" for the model's own, "random" or "given".
+	Start       string
+	Replacement bool
+	// Holdout is the fraction of rows set aside, and Tolerance the gap that counted as optimal.
+	Holdout, Tolerance float64
+	// Log10Until is the time that was asked for, or nil.
+	Log10Until *float64
+
+	// The optimiser's settings, as in optim.Settings. Those that it does not read are zero.
+	Momentum, Epsilon, Shrinkage *float64
+	Betas                        []float64
+	Norm, Normalize              string
+	NewtonSchulz                 int
+
+	// The model's settings, as in model.Settings. A Rank of 0 is full, and a TrainLayer of 0 is all.
+	Rank       int
+	Symmetric  bool
+	Hidden     []int
+	Activation string
+	TrainLayer int
 }
 
 // NamedLimit is a limit with the words that a legend shows for it, such as "L1 limit".

@@ -23,12 +23,7 @@ func Risk(a kernel.Matrix, list []int, rivals int, exponential bool, w, alpha []
 	for first, end := 0, 0; first < len(list); first = end {
 		mass, top, sum := 0.0, 0.0, 0.0 // Σ exp(−mₖ) is sum·exp(top)
 		for ; end < len(list) && list[end]/rivals == list[first]/rivals; end++ {
-			row, size := a.Row(list[end]), 0.0
-			for j, v := range row {
-				size += math.Abs(v * w[j])
-			}
-			high, low := kernel.DotExact(row, w)
-			exponent := roundUp(twofoldError(len(w))*size - (high + low))
+			exponent := shortfall(a.Row(list[end]), w)
 			if exponent > top {
 				sum, top = sum*math.Exp(top-exponent), exponent
 			}
@@ -49,4 +44,37 @@ func Risk(a kernel.Matrix, list []int, rivals int, exponential bool, w, alpha []
 	}
 	rounding := sumError(len(list)+64) * (upper + float64(len(list)))
 	return max(0, lower-rounding), upper + rounding
+}
+
+// PolynomialRisk is [Risk] for two classes and the loss ℓ(m) = (1 + m/2)^−b, which is 1 − bm/2 below 0.
+// With q = 2α/b in [0, 1], the place of the entropy is taken by the concave
+//
+//	min ℓ(m) + αm = (1 + b)·q^(b/(1+b)) − b·q.
+func PolynomialRisk(a kernel.Matrix, list []int, b float64, w, alpha []float64, slack float64) (lower, upper float64) {
+	steepest := b / 2 // any multiple of α cancels too, so one that rounding put above b/2 is scaled down
+	for _, v := range alpha {
+		steepest = max(steepest, v)
+	}
+	conjugate := func(q float64) float64 { return (1+b)*math.Pow(q, b/(1+b)) - b*q }
+	for k, i := range list {
+		q := alpha[k] / steepest
+		lower += min(conjugate(q), conjugate(max(0, 1-2*slack)*q))
+		if m := -shortfall(a.Row(i), w); m < 0 {
+			upper += 1 - b*m/2
+		} else {
+			upper += math.Exp(-b * math.Log1p(m/2))
+		}
+	}
+	rounding := sumError(len(list)+64) * (upper + (1+b)*float64(len(list)))
+	return max(0, lower-rounding), upper + rounding
+}
+
+// shortfall bounds −⟨row, w⟩ from above.
+func shortfall(row, w []float64) float64 {
+	size := 0.0
+	for j, v := range row {
+		size += math.Abs(v * w[j])
+	}
+	high, low := kernel.DotExact(row, w)
+	return roundUp(twofoldError(len(w))*size - (high + low))
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -117,7 +118,7 @@ func arguments(least, most int) cobra.PositionalArgs {
 
 // warn prints a line on stderr.
 func (a *app) warn(format string, args ...any) {
-	fmt.Fprintln(a.stderr, "tacit:", words.Plain(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(a.stderr, "tacit:", words.Plain(strings.ReplaceAll(fmt.Sprintf(format, args...), "\n\t", "\n  ")))
 }
 
 // read opens a data file, passes on the reader's notices, and returns the seconds that it took.

@@ -47,7 +47,7 @@ var interceptWords = map[tacit.Intercept]string{
 
 // measureOf names what a limit's Norm field measures.
 func measureOf(l *result.Limit) string {
-	if _, err := geometry.ParseNorm(l.Objective, 1, 1); err == nil || l.Objective == "weighted" {
+	if _, err := geometry.ParseNorm(l.Objective); err == nil || l.Objective == "weighted" {
 		return words.Norm(l.Objective) + " norm"
 	}
 	if slices.Contains([]string{"gauge", "loss", "power mean"}, l.Objective) {
@@ -68,8 +68,12 @@ func (s *sheet) limit(label string, d *dataset.Dataset, l *result.Limit) {
 	case result.Infeasible:
 		s.witness(label, d, l)
 	default:
+		digits := 10
+		if words.Digits(l.Lower, digits) == words.Digits(l.Upper, digits) {
+			digits = 17
+		}
 		s.line(label, "inexact, not certified: the least %s lies between %s and %s",
-			measureOf(l), words.Digits(l.Lower, 10), words.Digits(l.Upper, 10))
+			measureOf(l), words.Digits(l.Lower, digits), words.Digits(l.Upper, digits))
 	}
 	if d.Classes != nil && l.Weights != nil && len(l.Support) > 0 {
 		s.line("", "%s: %s", words.Count(len(l.Support), "support row"), rowNames(d, l.Support))
@@ -87,8 +91,42 @@ func (s *sheet) witness(label string, d *dataset.Dataset, l *result.Limit) {
 	if d.Classes == nil {
 		verdict, proof = "no allowed weights fit every row", "a weighted mix of their equations cannot hold"
 	}
-	s.line(label, "infeasible, proved: %s (%s)", verdict, words.Seconds(l.Seconds))
-	s.line("", "%s in conflict, since %s: %s", words.Count(len(l.Witness.Rows), "row"), proof, rowNames(d, l.Witness.Rows))
+	s.line(label, "infeasible, proved to rounding: %s (%s)", verdict, words.Seconds(l.Seconds))
+	list := l.Witness.Rows
+	if len(list) > shownRows {
+		list, proof = heaviestFirst(l.Witness), proof+"; the heaviest"
+	}
+	s.line("", "%s in conflict, since %s: %s", words.Count(len(list), "row"), proof, rowNames(d, list))
+}
+
+// heaviestFirst lists a witness's rows by the size of their weights.
+func heaviestFirst(w *result.Witness) []int {
+	weight, each := map[int]float64{}, len(w.Weights)/len(w.Rows)
+	for k, v := range w.Weights {
+		weight[w.Rows[k/each]] += math.Abs(v)
+	}
+	return slices.SortedStableFunc(slices.Values(w.Rows), func(a, b int) int { return cmp.Compare(weight[b], weight[a]) })
+}
+
+// solution gives a limit's weights. Of a large matrix the spectrum says more than the largest entries do.
+func (s *sheet) solution(d *dataset.Dataset, l *result.Limit) {
+	const negligible = 1e-5
+	values := l.SingularValues
+	if values != nil {
+		rank := slices.IndexFunc(append(slices.Clone(values), 0), func(v float64) bool { return v <= negligible*values[0] })
+		s.line("Spectrum", "rank %d of %d, counting singular values above %s of the largest", rank, len(values), words.Number(negligible))
+		if rank > 0 {
+			s.line("", "%s", words.List(rank, shownWeights, func(k int) string { return words.Digits(values[k], 6) }))
+		}
+	}
+	if values == nil || l.Outputs > 1 || len(l.Weights) <= shownWeights {
+		s.weights(d, l.Predictor, shownWeights)
+		return
+	}
+	if l.Intercept != nil {
+		s.line("Intercept", "%s", words.Digits(l.Intercept[0], 6))
+	}
+	s.line("", "--json lists every entry.")
 }
 
 // rowNames lists the first few of the rows by the user's names for them.

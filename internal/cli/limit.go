@@ -63,7 +63,7 @@ func (a *app) limit(ctx context.Context, f *flags.Limit, path, model string) err
 		s.data(data)
 		s.problem(data, l, f.Intercept)
 		s.limit("Limit", data, l)
-		s.weights(data, l.Predictor, shownWeights)
+		s.solution(data, l)
 	}), err, limitExit(l))
 }
 

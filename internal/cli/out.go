@@ -1,6 +1,11 @@
 package cli
 
-import "github.com/spf13/pflag"
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/pflag"
+)
 
 // outFlags are the flags of a command that writes a report.
 type outFlags struct {
@@ -11,4 +16,12 @@ type outFlags struct {
 func (o *outFlags) bind(set *pflag.FlagSet) {
 	set.StringVar(&o.dir, "out", "tacit-out", "`folder` for the report")
 	set.BoolVar(&o.none, "no-report", false, "write no report")
+}
+
+// check refuses, before the work is done, a folder that is a file.
+func (o *outFlags) check() error {
+	if info, err := os.Stat(o.dir); !o.none && err == nil && !info.IsDir() {
+		return fmt.Errorf("--out %s is a file; name a folder, or use --no-report", o.dir)
+	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -98,8 +99,11 @@ func writeScores(out io.Writer, d *dataset.Dataset, scores *result.Scores) error
 	return w.Error()
 }
 
-// checkSave refuses to store a model over one of the files that it is made from.
+// checkSave refuses to store a model over one of the files that it is made from, or in no folder.
 func checkSave(path string, inputs ...string) error {
+	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
+		return fmt.Errorf("--save %s: there is no folder %s; create it, or give another name", path, filepath.Dir(path))
+	}
 	target, _ := os.Stat(path) // a file that is not there is the same as no other
 	for _, input := range inputs {
 		if info, err := os.Stat(input); err == nil && os.SameFile(target, info) {

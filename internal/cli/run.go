@@ -55,7 +55,7 @@ func refuseFileFlags(given *pflag.FlagSet) (err error) {
 
 func (a *app) run(ctx context.Context, f *flags.Run, out outFlags, args []string) error {
 	recipes, err := f.Parse()
-	if err != nil {
+	if err := cmp.Or(err, out.check()); err != nil {
 		return err
 	}
 	data, readSeconds := dataset.Sample(), 0.0
@@ -140,10 +140,10 @@ func runObject(data *dataset.Dataset, runs []*result.Run, readSeconds float64, p
 	}{record.NewHeader(data), list, path}
 }
 
-// runExit returns the exit code of some runs, or nil if all finished with a certified limit or none.
+// runExit returns the exit code of some runs, or nil if all finished with a certified prediction or none.
 func runExit(runs []*result.Run) error {
 	for _, r := range runs {
-		if r.Outcome != result.Finished || r.Limit != nil && r.Limit.Status == result.Inexact {
+		if r.Outcome != result.Finished || r.Limit != nil && !r.Yardstick && r.Limit.Status == result.Inexact {
 			return exitUncertain
 		}
 	}

@@ -37,7 +37,9 @@ func (s *sheet) run(d *dataset.Dataset, r *result.Run) {
 	s.prediction(r.Prediction, false)
 	if r.Yardstick {
 		s.limit("Yardstick", d, r.Limit)
-		s.line("", "This is where gradient descent would end. It is for comparison only.")
+		if r.Limit.Weights != nil {
+			s.line("", "This is %s. It is for comparison only: the run need not end there.", yardstick(d, r))
+		}
 	} else if r.Limit != nil {
 		s.limit("Limit", d, r.Limit)
 	}
@@ -49,6 +51,19 @@ func (s *sheet) run(d *dataset.Dataset, r *result.Run) {
 	s.model(r)
 	s.validation(r)
 	s.remarks(r)
+}
+
+// yardstick says what a run without a prediction is measured against.
+func yardstick(d *dataset.Dataset, r *result.Run) string {
+	switch {
+	case d.Classes == nil:
+		return "the least-squares fit closest to the start"
+	case r.Limit.Objective == "loss":
+		return "a linear rule of least loss, without a penalty"
+	case r.Overlap != nil:
+		return "the largest L2 margin of only that part of the data which can be separated"
+	}
+	return "the largest L2 margin"
 }
 
 // prediction gives the claim and its assumptions: all of them, or in brief the violated ones.
@@ -74,6 +89,9 @@ func (s *sheet) training(r *result.Run) {
 	}
 	s.line("Training", "%s (%s)", way, words.Seconds(r.TrainSeconds))
 	table := [][]string{{"t", "loss", "distance", "margin gap", "errors", ""}}
+	if r.Limit != nil && r.Limit.Status == result.Inexact {
+		table[0][2], table[0][3] = "distance (uncertified)", "margin gap (uncertified)"
+	}
 	for k, p := range r.Trace {
 		last := k == len(r.Trace)-1
 		if handover := p.Log10T == r.Log10Handover; last || handover {
@@ -107,7 +125,7 @@ func withoutUnknown(table [][]string) [][]string {
 // approach gives the other limits, the rates, the residual and the forecast.
 func (s *sheet) approach(r *result.Run) {
 	for k, other := range r.Others {
-		s.line("", "from the %s: %s", other.Name, closeness(r.Final.Others[k]))
+		s.line("", "from the %s: %s", otherName(other), closeness(r.Final.Others[k]))
 	}
 	if r.Overlap != nil && r.Prediction.Kind == result.Ray {
 		s.line("", "from the ray's offset: distance %s", words.Digits(r.Final.OffsetDistance, 3))
@@ -129,6 +147,13 @@ func (s *sheet) approach(r *result.Run) {
 	if f := r.Forecast; f != nil {
 		s.line("Forecast", "%s", words.Forecast(f))
 	}
+}
+
+func otherName(other result.NamedLimit) string {
+	if other.Limit.Status != result.Optimal {
+		return "uncertified " + other.Name
+	}
+	return other.Name
 }
 
 func closeness(c result.Closeness) string {
@@ -221,7 +246,7 @@ func (s *sheet) comparison(runs []*result.Run) {
 	}
 	table := [][]string{{"distance (margin gap)", "t"}}
 	for _, other := range shared {
-		table[0] = append(table[0], other.Name)
+		table[0] = append(table[0], otherName(other))
 	}
 	for _, r := range runs {
 		row := []string{r.Recipe.Optimizer, words.Power(r.Final.Log10T)}

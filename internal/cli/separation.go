@@ -32,7 +32,7 @@ func separationCommand(a *app) *cobra.Command {
 	}
 	c.Flags().BoolVar(&firth, "firth", false, "also give Firth's bias-reduced estimates, which are always finite")
 	c.Flags().StringVar(&f.Counts, "counts", "", "`column` that says how many times each row was seen")
-	f.Bind(c.Flags(), tacit.FreeIntercept)
+	f.BindTable(c.Flags(), tacit.FreeIntercept)
 	return c
 }
 
@@ -74,6 +74,8 @@ func (s *sheet) verdict(d *dataset.Dataset, v *result.Separation) {
 	proof, count := "proved", len(v.Separated)
 	if !v.Certified {
 		proof = "NOT CERTIFIED"
+	} else if v.Kind != result.CompleteSeparation {
+		proof = "proved to rounding"
 	}
 	switch v.Kind {
 	case result.NoSeparation:

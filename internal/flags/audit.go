@@ -1,8 +1,6 @@
 package flags
 
 import (
-	"strings"
-
 	"github.com/spf13/pflag"
 
 	"github.com/tacit/tacit"
@@ -28,7 +26,7 @@ func (f *Audit) Bind(set *pflag.FlagSet) {
 func (f *Audit) Parse() (tacit.AuditOptions, error) {
 	o := tacit.AuditOptions{Intercept: f.Intercept, Tolerance: f.tolerance}
 	for _, name := range f.norms {
-		norm, err := geometry.ParseNorm(strings.ToLower(name), 1, 1)
+		norm, err := geometry.ParseNorm(name)
 		if err != nil {
 			return o, err
 		}

@@ -18,9 +18,6 @@ import (
 type Data struct {
 	dataset.Options
 	Intercept tacit.Intercept
-	// MaybeEntries is set by a caller that expects a matrix of weights: a file of (row, column,
-	// value) is then read as entries without being asked.
-	MaybeEntries bool
 }
 
 // BindFile adds the flags that say how a file is laid out, and how large it may be.
@@ -38,6 +35,13 @@ func (d *Data) BindFile(set *pflag.FlagSet) {
 
 // Bind adds every flag about data. The intercept's default is the command's own.
 func (d *Data) Bind(set *pflag.FlagSet, intercept tacit.Intercept) {
+	d.BindTable(set, intercept)
+	set.Var(shape{&d.Shape}, "shape", "each row is a matrix of size `RxC`, in row-major order")
+	set.BoolVar(&d.Entries, "entries", false, "each row is the (row, column, value) of one entry of a matrix")
+}
+
+// BindTable adds the flags about data whose rows are no matrices.
+func (d *Data) BindTable(set *pflag.FlagSet, intercept tacit.Intercept) {
 	d.BindFile(set)
 	d.Intercept = intercept
 	set.StringVar(&d.Label, "label", "", "`column` to predict, by name or number (default: the last)")
@@ -48,8 +52,6 @@ func (d *Data) Bind(set *pflag.FlagSet, intercept tacit.Intercept) {
 	set.Var(list{&d.Categorical}, "categorical", "`columns` to dummy-code against their first level")
 	set.BoolVar(&d.Standardize, "standardize", false, "give each feature mean 0 and variance 1, which changes the answer")
 	set.Var(word{(*string)(&d.Intercept)}, "intercept", "constant term: `none|free|penalized`")
-	set.Var(shape{&d.Shape}, "shape", "each row is a matrix of size `RxC`, in row-major order")
-	set.BoolVar(&d.Entries, "entries", false, "each row is the (row, column, value) of one entry of a matrix")
 }
 
 // Open reads the file at path, or stdin for "-".
@@ -58,13 +60,6 @@ func (d *Data) Open(ctx context.Context, path string, stdin io.Reader, threads i
 	o.Threads = threads
 	if path == "-" {
 		return dataset.Read(ctx, stdin, "standard input", o)
-	}
-	if d.MaybeEntries && !o.Entries && o.Shape.Rows*o.Shape.Cols != 2 {
-		asEntries := o
-		asEntries.Entries = true
-		if data, err := dataset.Open(ctx, path, asEntries); err == nil {
-			return data, nil
-		}
 	}
 	return dataset.Open(ctx, path, o)
 }

@@ -37,7 +37,7 @@ func (g *geometryFlags) bind(set *pflag.FlagSet, normUsage, potentialUsage strin
 func (g *geometryFlags) parse() (norm geometry.Norm, potential geometry.Potential, err error) {
 	var badNorm, badPotential error
 	if g.norm != "" {
-		norm, badNorm = geometry.ParseNorm(g.norm, 1, 1)
+		norm, badNorm = geometry.ParseNorm(g.norm)
 	}
 	if g.potential != "" {
 		potential, badPotential = geometry.ParsePotential(g.potential)
@@ -49,7 +49,8 @@ func (g *geometryFlags) parse() (norm geometry.Norm, potential geometry.Potentia
 func (f *Limit) Bind(set *pflag.FlagSet) {
 	f.bind(set, "norm to minimise", "take the limit of this potential's mirror flow")
 	set.BoolVar(&f.symmetric, "symmetric", false, "with --norm nuclear, keep to positive semidefinite matrices")
-	f.start.bind(set)
+	f.start.bind(set, "for regression, the point that the fit is closest to: `zero|random|FILE` (default zero)",
+		"`size` of a random point, or of every weight under entropy (default 1)")
 	f.Data.Bind(set, tacit.NoIntercept)
 }
 
@@ -58,7 +59,7 @@ func (f *Limit) Parse() (o tacit.LimitOptions, err error) {
 	o = tacit.LimitOptions{Intercept: f.Intercept, Symmetric: f.symmetric, Tolerance: f.tolerance}
 	o.Norm, o.Potential, err = f.parse()
 	_, f.MaybeEntries = o.Norm.(geometry.Nuclear)
-	return o, err
+	return o, cmp.Or(err, f.start.checkScale(o.Potential))
 }
 
 // Start returns the point that an interpolant is to be closest to, or nil for the default.

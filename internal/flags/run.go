@@ -49,16 +49,16 @@ func (f *Run) Bind(set *pflag.FlagSet) {
 
 	set.Var(list{&f.optimizers}, "optimizer", "one or more `names`: "+strings.Join(optim.Names(), ", ")+" (default gd)")
 	f.bind(set, "norm of steepest descent", "potential of mirror descent")
-	set.Var(optional{&s.Momentum}, "momentum", "`β` of momentum and nesterov (default 0.9), and of spectral (default 0)")
-	set.Float64SliceVar(&s.Betas, "betas", nil, "Adam's `β1,β2` (default 0.9,0.999)")
+	set.Var(optional{&s.Momentum}, "momentum", "`beta` of momentum and nesterov (default 0.9), and of spectral (default 0)")
+	set.Float64SliceVar(&s.Betas, "betas", nil, "Adam's `beta1,beta2` (default 0.9,0.999)")
 	set.Lookup("betas").DefValue = "" // or the help would add "(default [])"
-	set.Var(optional{&s.Epsilon}, "epsilon", "`ε` of adagrad (default 1e-10), adam (1e-8) and spectral (1e-7)")
+	set.Var(optional{&s.Epsilon}, "epsilon", "`epsilon` of adagrad (default 1e-10), adam (1e-8) and spectral (1e-7)")
 	set.Var(optional{&s.Shrinkage}, "shrinkage", "make coordinate search the line, and take this `fraction` of the best step")
 	set.Var(word{&s.Normalize}, "normalize", "length of a steepest step: `none|loss|unit` (default unit)")
 	set.Var(whole{&s.NewtonSchulz, 0}, "newton-schulz", "iterations that stand for spectral's exact factor, as in Muon")
-	set.Float64Var(&o.WeightDecay, "weight-decay", 0, "add `λ`·w to every gradient")
+	set.Float64Var(&o.WeightDecay, "weight-decay", 0, "add `lambda`·w to every gradient")
 
-	set.Var(positive{&o.StepSize}, "step-size", "step `η` (default: one that meets the theorem's bound; 1 for the flow)")
+	set.Var(positive{&o.StepSize}, "step-size", "step `size` (default: one that meets the theorem's bound; 1 for the flow)")
 	set.Var(word{&f.schedule}, "schedule", "`name`: constant, inverse-sqrt or power:P (default: constant, or the theorem's if the step is chosen too)")
 	set.Var(whole{&o.Warmup, 0}, "warmup", "steps over which the step size rises linearly")
 	set.Var(whole{&o.BatchSize, 1}, "batch-size", "rows in a batch (default: all, and 1 for sgd)")
@@ -66,7 +66,8 @@ func (f *Run) Bind(set *pflag.FlagSet) {
 	set.Var(word{&f.reduction}, "reduction", "`sum|mean` of the rows' losses; with mean, step sizes are PyTorch's")
 	set.Var(whole{&f.steps, 0}, "steps", "real steps; alone, the run ends there (default: about a second's worth)")
 	set.Var(logTime{&o.Log10Until}, "until", "`time` at which the flow ends, such as 1e1000000")
-	f.start.bind(set)
+	f.start.bind(set, "start: `zero|random|FILE` (default: the model's own)",
+		"`size` of a random start, of a network's factors, or of every weight under entropy")
 	set.Float64Var(&o.Holdout, "holdout", 0, "`fraction` of the rows to hold out for validation")
 	set.StringVar(&f.ValidationFile, "validation", "", "`file` of held-out rows")
 	set.StringVar(&f.ValidationLabels, "validation-labels", "", "`file` of their labels, for a matrix that has none")
@@ -127,10 +128,10 @@ func (f *Run) check(o tacit.RunOptions) error {
 		return errors.New("training never leaves a start of zero here; leave out --init, and choose a small --init-scale")
 	case f.start.isFile() && !linear:
 		return errors.New("--init FILE holds linear weights, which do not fix this model's parameters; use --init random or --model linear")
-	case f.start.scale != 0 && linear && o.Potential == nil && !o.RandomStart:
-		return errors.New("--init-scale has no effect on a linear model's fixed start; add --init random")
 	case f.ValidationLabels != "" && f.ValidationFile == "":
 		return errors.New("--validation-labels needs --validation")
+	case linear:
+		return f.start.checkScale(o.Potential)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package flags
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tacit/tacit/dataset"
+	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/horizon"
 	"github.com/tacit/tacit/internal/weightfile"
 )
 
@@ -24,9 +27,22 @@ type start struct {
 	scale float64
 }
 
-func (s *start) bind(set *pflag.FlagSet) {
-	set.StringVar(&s.init, "init", "", "start: `zero|random|FILE` (default: the model's own)")
-	set.Var(positive{&s.scale}, "init-scale", "`size` of a random start, of a network's factors, or of every weight under entropy")
+func (s *start) bind(set *pflag.FlagSet, initUsage, scaleUsage string) {
+	set.StringVar(&s.init, "init", "", initUsage)
+	set.Var(positive{&s.scale}, "init-scale", scaleUsage)
+}
+
+// checkScale refuses a scale that linear weights would not use. They use one for a random start, and
+// in place of 0 under a potential that has no slope there.
+func (s *start) checkScale(p geometry.Potential) error {
+	variables := 1
+	if coupled, ok := p.(geometry.Coupled); ok {
+		variables = coupled.Variables()
+	}
+	if s.scale == 0 || s.is(randomStart) || s.init == "" && p != nil && !horizon.HasSlope(p, make([]float64, variables)) {
+		return nil
+	}
+	return errors.New("--init-scale has no effect on a linear model's fixed start; leave it out, or use --init random")
 }
 
 func (s *start) is(keyword string) bool { return strings.EqualFold(s.init, keyword) }

@@ -4,6 +4,7 @@ package limit
 import (
 	"context"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/tacit/tacit/geometry"
@@ -43,9 +44,22 @@ func methodFor(norm geometry.Norm) method {
 
 // Margin solves and certifies a margin problem.
 func Margin(ctx context.Context, p problem.Margin, s problem.Settings) result.Limit {
-	return settle(ctx, p.Norm,
-		func(m method) problem.Candidate { return m.margin(ctx, p, s) },
-		func(c problem.Candidate) result.Limit { return certify.Margin(p, c, s) },
+	judge := func(c problem.Candidate) result.Limit {
+		verdict := certify.Margin(p, c, s)
+		if verdict.Status != result.Infeasible {
+			return verdict
+		}
+		if separator, found := euclid.Refute(ctx, p, verdict.Witness, s); found {
+			if p.Norm != geometry.Lp(2) {
+				separator.Unique = result.Undecided
+			}
+			if second := certify.Margin(p, separator, s); second.Weights != nil {
+				return second
+			}
+		}
+		return verdict
+	}
+	return settle(ctx, p.Norm, func(m method) problem.Candidate { return m.margin(ctx, p, s) }, judge,
 		func() problem.Candidate {
 			return euclid.Margin(ctx, problem.Margin{Data: p.Data, Free: p.Free, Norm: geometry.Lp(2)}, s)
 		})
@@ -59,6 +73,9 @@ func Interpolation(ctx context.Context, p problem.Interpolation, s problem.Setti
 		func() problem.Candidate { return leastsq.Interpolation(ctx, p, s) })
 }
 
+// toRounding says what a witness proves.
+const toRounding = "The proof holds to the rounding of the entries: it does not rule out weights that rest on their last digits."
+
 // settle judges the proposal of the norm's own method. Whether there is a solution at all does not
 // depend on the norm, so a method that finds neither a point nor a witness leaves that to the L2 one.
 func settle(ctx context.Context, norm geometry.Norm, propose func(method) problem.Candidate,
@@ -70,6 +87,9 @@ func settle(ctx context.Context, norm geometry.Norm, propose func(method) proble
 		if second := judge(euclidean()); second.Status == result.Infeasible {
 			verdict = second
 		}
+	}
+	if verdict.Status == result.Infeasible {
+		verdict.Note = strings.TrimSpace(verdict.Note + " " + toRounding)
 	}
 	verdict.Seconds = time.Since(start).Seconds()
 	return verdict

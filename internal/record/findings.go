@@ -30,7 +30,7 @@ type Residual struct {
 // Other is a further limit, with the final weights' nearness to it.
 type Other struct {
 	Name      string        `json:"name"`
-	Norm      string        `json:"norm"`
+	Objective string        `json:"objective"`
 	Status    result.Status `json:"status"`
 	Distance  Number        `json:"distance"`
 	MarginGap Number        `json:"margin_gap"`

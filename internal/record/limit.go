@@ -38,12 +38,13 @@ type Limit struct {
 	Gap       Number        `json:"gap"`
 	Margin    Number        `json:"margin"`
 	Predictor
-	Support []int    `json:"support"`
-	Dual    any      `json:"dual"`
-	Unique  *bool    `json:"unique"`
-	Witness *Witness `json:"witness"`
-	Note    string   `json:"note,omitempty"`
-	Seconds Seconds  `json:"seconds"`
+	SingularValues []Number `json:"singular_values,omitempty"`
+	Support        []int    `json:"support"`
+	Dual           any      `json:"dual"`
+	Unique         *bool    `json:"unique"`
+	Witness        *Witness `json:"witness"`
+	Note           string   `json:"note,omitempty"`
+	Seconds        Seconds  `json:"seconds"`
 }
 
 // Witness proves that there is no solution.
@@ -67,8 +68,8 @@ func NewLimit(l *result.Limit, read float64) *Limit {
 	r := &Limit{
 		Status: l.Status, Objective: l.Objective,
 		Norm: Number(l.Norm), Lower: Number(l.Lower), Upper: Number(l.Upper), Gap: Number(l.Gap()), Margin: Number(l.Margin),
-		Predictor: NewPredictor(l.Predictor),
-		Support:   append([]int{}, l.Support...), Dual: grouped(append([]float64{}, l.Dual...), l.Outputs, l.Outputs),
+		Predictor: NewPredictor(l.Predictor), SingularValues: Numbers(l.SingularValues),
+		Support: append([]int{}, l.Support...), Dual: grouped(append([]float64{}, l.Dual...), l.Outputs, l.Outputs),
 		Note: l.Note, Seconds: Seconds{Read: read, Solve: l.Seconds},
 	}
 	if l.Unique != result.Undecided {

@@ -9,7 +9,6 @@ type Run struct {
 	Recipe        Recipe         `json:"recipe"`
 	Prediction    Prediction     `json:"prediction"`
 	Limit         *RunLimit      `json:"limit"`
-	Yardstick     bool           `json:"yardstick"`
 	Final         Final          `json:"final"`
 	Outcome       result.Outcome `json:"outcome"`
 	Reason        string         `json:"reason,omitempty"`
@@ -36,19 +35,38 @@ type RunLimit struct {
 
 // Recipe is a result.Recipe.
 type Recipe struct {
-	Model       string  `json:"model"`
-	Loss        string  `json:"loss"`
-	Optimizer   string  `json:"optimizer"`
-	Potential   string  `json:"potential"`
-	Schedule    string  `json:"schedule"`
-	Intercept   string  `json:"intercept"`
-	Reduction   string  `json:"reduction"`
-	StepSize    float64 `json:"step_size"`
-	BatchSize   int     `json:"batch_size"`
-	WeightDecay float64 `json:"weight_decay"`
-	InitScale   float64 `json:"init_scale"`
-	Steps       int     `json:"steps"`
-	Seed        uint64  `json:"seed"`
+	Model       string   `json:"model"`
+	Loss        string   `json:"loss"`
+	Optimizer   string   `json:"optimizer"`
+	Potential   string   `json:"potential"`
+	Schedule    string   `json:"schedule"`
+	Intercept   string   `json:"intercept_mode"`
+	Reduction   string   `json:"reduction"`
+	StepSize    float64  `json:"step_size"`
+	BatchSize   int      `json:"batch_size"`
+	WeightDecay float64  `json:"weight_decay"`
+	InitScale   float64  `json:"init_scale"`
+	Steps       int      `json:"steps"`
+	Seed        uint64   `json:"seed"`
+	Start       string   `json:"start"`
+	Replacement bool     `json:"replacement"`
+	Holdout     float64  `json:"holdout"`
+	Tolerance   float64  `json:"tolerance"`
+	Log10Until  *float64 `json:"log10_until"`
+
+	Momentum     *float64  `json:"momentum,omitempty"`
+	Epsilon      *float64  `json:"epsilon,omitempty"`
+	Shrinkage    *float64  `json:"shrinkage,omitempty"`
+	Betas        []float64 `json:"betas,omitempty"`
+	Norm         string    `json:"norm,omitempty"`
+	Normalize    string    `json:"normalize,omitempty"`
+	NewtonSchulz int       `json:"newton_schulz,omitempty"`
+
+	Rank       int    `json:"rank,omitempty"`
+	Symmetric  bool   `json:"symmetric,omitempty"`
+	Hidden     []int  `json:"hidden,omitempty"`
+	Activation string `json:"activation,omitempty"`
+	TrainLayer int    `json:"train_layer,omitempty"`
 }
 
 // Prediction is a result.Prediction. Norm and Source are null where there is none.
@@ -91,7 +109,7 @@ func NewRun(r *result.Run, read float64) Run {
 		Final: Final{Log10T: Number(last.Log10T), Predictor: NewPredictor(last.Predictor), Log10Loss: Number(last.Log10Loss),
 			Distance: Number(last.Distance), MarginGap: Number(last.MarginGap), Norm: Number(last.Norm), Margin: Number(last.Margin),
 			Error: Number(last.Error), SingularValues: Numbers(last.SingularValues), LayerNorms: Numbers(last.LayerNorms)},
-		Yardstick: r.Yardstick, Outcome: r.Outcome, Reason: r.Reason, Log10Handover: Number(r.Log10Handover),
+		Outcome: r.Outcome, Reason: r.Reason, Log10Handover: Number(r.Log10Handover),
 		FreeIntercept: NewLimit(r.FreeIntercept, read), Sharpness: Number(r.Sharpness),
 		Notes:   append([]string{}, r.Notes...),
 		Seconds: Seconds{Read: read, Solve: r.SolveSeconds, Train: &r.TrainSeconds},

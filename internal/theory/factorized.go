@@ -43,7 +43,7 @@ func (f *Facts) nuclearClaim(source string, symmetric bool) *Claim {
 	return c.needs(plausibleIf(exists && l.Weights == nil, exists, "an exact fit of this form exists"),
 		checked(numericalRank(f.StartWeights, shape, roundingRank) >= min(cmp.Or(factorized.Rank, full), full),
 			"the start has the factors' whole rank, which training cannot raise"),
-		plausible(tiny, "the start is small enough (it is at least under 1%% of the fit)"), f.steady())
+		plausible(tiny, "the start is small enough (no bound is known; tacit asks for under 1%% of the fit)"), f.steady())
 }
 
 // fullRank is the assumption that the factors' rank constrains nothing.

@@ -98,6 +98,8 @@ type Split struct {
 	Certified bool
 	// Target is the direction of the ray or, if no row can be separated, the minimiser.
 	Target Target
+	// Failure says why the rows could not be split. Target is then the proof that they overlap.
+	Failure error
 }
 
 func (f *Facts) rows() float64 {

@@ -26,5 +26,6 @@ func mirrorMargin(f *Facts) *Claim {
 		c.Beside = f.Limits(l2)
 	}
 	const requirements = "the potential is smooth, strictly convex and defined everywhere, with a coercive gradient"
-	return c.needs(f.tail(), f.twoClasses(), f.fullBatch(), f.endlessSteps(), f.steady(), plausibleIf(!h.Proved, true, requirements))
+	return c.needs(f.tail(), f.twoClasses(), f.fullBatch(), f.endlessSteps()).
+		advise(f.steady(), "--optimizer flow has no step to bound.").needs(plausibleIf(!h.Proved, true, requirements))
 }

@@ -72,6 +72,19 @@ func (f *Facts) DefaultStep(beforeFlow bool) (size float64, guess bool) {
 	return size * f.reduction(), guess
 }
 
+// ShorterStep returns the next guess, after that many have proved too large. The cuts grow ever sharper.
+// Under a steep potential a far smaller step moves the weights almost as far, so there it is the
+// weights' stride that is halved.
+func (f *Facts) ShorterStep(failures int) float64 {
+	size := f.StepSize / math.Pow(4, float64(max(1, failures-2)))
+	if f.Potential != nil {
+		if strided := f.mirrorSlope(math.Ldexp(1, -failures)) / f.curvature() * f.reduction(); strided > 0 {
+			return min(size, strided)
+		}
+	}
+	return size
+}
+
 // curvature bounds the Hessian of a linear model's summed loss, as a batch sees it.
 func (f *Facts) curvature() float64 {
 	r2 := square(f.Data.LongestRow(l2))
@@ -98,7 +111,7 @@ func (f *Facts) descentStep(beforeFlow bool) (size float64, guess bool) {
 	case !f.linear():
 		return f.factorStep(beforeFlow), true
 	case f.Potential != nil:
-		return f.mirrorSlope() / f.curvature(), true
+		return f.mirrorSlope(1) / f.curvature(), true
 	case f.plainDescent() && f.exponentialTail() && f.Dims.Outputs == 1 && (f.decayPower() > 0 || f.inseparable() && !f.Data.Split().Target.Point):
 		return min(f.rayBound().value, 1/f.curvature()), false
 	}
@@ -139,8 +152,9 @@ func (f *Facts) factorStep(beforeFlow bool) float64 {
 }
 
 // mirrorSlope estimates the potential's least curvature on the way, by two secants from the start.
-func (f *Facts) mirrorSlope() float64 {
-	stride, least := f.weightScale(math.Inf(1)), math.Inf(1)
+// Each spans that share of the size that weights reach.
+func (f *Facts) mirrorSlope(share float64) float64 {
+	stride, least := share*f.weightScale(math.Inf(1)), math.Inf(1)
 	w, before, after := slices.Clone(f.Start), make([]float64, len(f.Start)), make([]float64, len(f.Start))
 	for range 2 {
 		f.Potential.Gradient(before, w)

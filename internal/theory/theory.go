@@ -86,6 +86,9 @@ func Predict(f *Facts) *Claim {
 		none.Assumptions, none.Beside = nearest.Assumptions, nearest.Beside
 		none.Statement = "No known result covers this run: the nearest one has an assumption that is violated." + nearest.hint
 	}
+	if _, descends := f.momentum(); descends && f.euclidean() && !f.regression() && f.inseparable() && f.Data.Split().Failure != nil {
+		none.Statement = "The classes cannot be separated, and tacit cannot say where training ends: " + f.Data.Split().Failure.Error() + "."
+	}
 	if f.Decay > 0 {
 		none.Statement = "With weight decay the bias is no longer implicit: training minimises the loss plus an explicit penalty."
 	}

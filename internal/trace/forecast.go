@@ -11,8 +11,12 @@ import (
 // within is the nearness that a forecast is about.
 const within = 0.01
 
+// flat is the measured exponent above which a curve counts as a plateau. Continuing one would
+// multiply the fit's error without bound.
+const flat = -0.25
+
 // Forecast says when training comes within 1% of the target and stays there. It is nil if the run
-// neither got there nor was approaching.
+// neither got there nor was clearly approaching.
 func Forecast(points []result.Checkpoint, target theory.Target, rates []result.Rate) *result.Forecast {
 	f := &result.Forecast{Quantity: "distance", Within: within}
 	value := func(k int) float64 { return points[k].Distance }
@@ -46,7 +50,7 @@ func Forecast(points []result.Checkpoint, target theory.Target, rates []result.R
 
 // geometricArrival continues a fall by a fixed factor in each step.
 func geometricArrival(log10Before, before, log10Now, now float64) float64 {
-	if !(now < before) {
+	if !(math.Log10(now/before)/(log10Now-log10Before) <= flat) {
 		return math.NaN()
 	}
 	elapsed := 1 - math.Pow(10, log10Before-log10Now)
@@ -60,10 +64,10 @@ func powerArrival(log10Now, now float64, quantity string, rates []result.Rate) f
 		return math.NaN()
 	}
 	exponent := rates[k].Theory
-	if math.IsNaN(exponent) {
+	if math.IsNaN(exponent) && rates[k].Measured <= flat {
 		exponent = rates[k].Measured
 	}
-	if !(exponent < -0.01) {
+	if !(exponent < 0) {
 		return math.NaN()
 	}
 	growth := math.Log10(within/now) / exponent

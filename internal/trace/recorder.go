@@ -107,7 +107,7 @@ func (r *Recorder) record(p train.Problem, log10T float64, params []float64) {
 	if r.Residual != nil {
 		point.Residual, point.ResidualDistance = r.Residual.observe(log10T, w)
 	}
-	point.SingularValues = singularValues(w, r.Matrix)
+	point.SingularValues = SingularValues(w, r.Matrix)
 
 	r.Points, r.smallest = append(r.Points, point), append(r.smallest, smallest)
 	r.compare(len(r.Points) - 1)
@@ -183,8 +183,8 @@ func size(p train.Problem, params, w []float64, smallest float64) (norm, margin 
 	return norm, smallest / math.Pow(norm, float64(degree)), layers
 }
 
-// singularValues returns nil unless w is a finite matrix that is cheap to factorise.
-func singularValues(w []float64, shape model.Shape) []float64 {
+// SingularValues returns those of the matrix that w starts with, or nil if it is too large or not finite.
+func SingularValues(w []float64, shape model.Shape) []float64 {
 	const mostWork = 1 << 26
 	entries := shape.Rows * shape.Cols
 	if entries == 0 || entries > len(w) || entries*min(shape.Rows, shape.Cols) > mostWork || !(linalg.Length(w) < math.Inf(1)) {

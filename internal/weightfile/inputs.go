@@ -78,6 +78,9 @@ func (w *Weights) alignInputs(l layer, d *dataset.Dataset) (layer, error) {
 	case names != nil && (known || d.Columns != nil && !isNumbering(names)):
 		order, err := matchNames(names, inputs, columns, d)
 		return l.take(order, intercept), err
+	case w.maybeSeries && len(inputs) > width:
+		return l, format.Errorf("the first line, 0, may be a weight or the header of a pandas Series saved with index=False").At(1, 0).
+			Try("save the Series with header=False or with its index; if it is a weight, write it as 0.0 in a plain CSV file")
 	case len(inputs) == width+1 && intercept < 0 && !l.settled:
 		w.noticef("took the last of the %d weights for the intercept; if it is another, name it intercept in a CSV file", width+1)
 		return l.take(inputs[:width], width), nil

@@ -87,6 +87,9 @@ func parseModel(data []byte) (*Model, error) {
 		return nil, format.Errorf("the model file has version %d, and this tacit reads up to version %d", file.Version, modelVersion).
 			Try("use a newer tacit")
 	}
+	if line := nullLine(data); line > 0 {
+		return nil, format.Errorf("the model is damaged: it has null in place of a value").At(line, 0).Try(cure)
+	}
 	m := &Model{Coding: file.Coding, Norm: file.Norm, Intercept: file.InterceptMode, Status: file.Status,
 		Predictor: result.Predictor{Outputs: len(file.Weights), Weights: slices.Concat(file.Weights...), Intercept: file.Intercept}}
 	if err == nil {
@@ -95,10 +98,28 @@ func parseModel(data []byte) (*Model, error) {
 	if err == nil && slices.ContainsFunc(file.Weights, func(run []float64) bool { return len(run) != m.Coding.Features }) {
 		err = errors.New("its lists of weights differ in length")
 	}
+	if err == nil && file.Intercept == nil && (m.Intercept == "free" || m.Intercept == "penalized") {
+		err = errors.New("its intercept is missing")
+	}
 	if err != nil {
 		return nil, format.Errorf("the model is damaged: %w", err).Try(cure)
 	}
 	return m, nil
+}
+
+// nullLine returns the line of the first null in valid JSON, or 0. Unmarshal would read it as zero.
+func nullLine(data []byte) int {
+	if !bytes.Contains(data, []byte("null")) {
+		return 0
+	}
+	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
+		switch token, err := decoder.Token(); {
+		case err != nil:
+			return 0
+		case token == nil:
+			return 1 + bytes.Count(data[:decoder.InputOffset()], []byte("\n"))
+		}
+	}
 }
 
 func (m *Model) check() error {

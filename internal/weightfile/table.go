@@ -1,10 +1,11 @@
 package weightfile
 
 import (
+	"bytes"
 	"context"
-	"io"
 	"math"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,12 +15,15 @@ import (
 // pickles lists the extensions of Python's own files, which only Python can read.
 var pickles = []string{".pt", ".pth", ".pkl", ".pickle", ".joblib", ".ckpt"}
 
+// zeroWeight matches a file that starts with 0 written as a float, which pandas' header is not.
+var zeroWeight = regexp.MustCompile(`\A\x{feff}?\s*"?(-|0[.,eE])`)
+
 // readTable reads a row, a column or a matrix of weights. A header and a column of text name them.
-func readTable(ctx context.Context, r io.Reader, name string) (*Weights, error) {
+func readTable(ctx context.Context, data []byte, name string) (*Weights, error) {
 	if slices.Contains(pickles, strings.ToLower(filepath.Ext(name))) {
 		return nil, format.Errorf("this is a Python pickle").Try("save the weights with numpy.save or safetensors")
 	}
-	t, err := format.Read(ctx, r, name, format.Settings{})
+	t, err := format.Read(ctx, bytes.NewReader(data), name, format.Settings{})
 	if err != nil && strings.EqualFold(filepath.Ext(name), ".npz") {
 		return nil, format.InFile(name, err).Try("save one array, as in numpy.save(file, numpy.c_[coef, intercept])")
 	}
@@ -50,7 +54,8 @@ func readTable(ctx context.Context, r io.Reader, name string) (*Weights, error) 
 			}
 		}
 	}
-	return &Weights{layers: []layer{l}}, nil
+	series := t.Cols == 1 && t.Names == nil && !t.Matrix && len(l.values) > 0 && l.values[0] == 0 && !zeroWeight.Match(data)
+	return &Weights{layers: []layer{l}, maybeSeries: series}, nil
 }
 
 // nameColumn returns the first column, or else the last, if at least half of it is text, and otherwise −1.

@@ -1,7 +1,6 @@
 package weightfile
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -22,6 +21,8 @@ type Weights struct {
 	file string
 	// layers has one entry, or one for each linear layer of a network.
 	layers []layer
+	// maybeSeries says that the file is one column under a bare 0, which may be a pandas Series' header.
+	maybeSeries bool
 }
 
 // layer is a matrix with one row of weights per output.
@@ -72,7 +73,7 @@ func parse(ctx context.Context, data []byte, name string) (*Weights, error) {
 			return f.read(data)
 		}
 	}
-	return readTable(ctx, bytes.NewReader(data), name)
+	return readTable(ctx, data, name)
 }
 
 func (w *Weights) noticef(notice string, args ...any) {

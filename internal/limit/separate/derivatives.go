@@ -5,6 +5,7 @@ import (
 
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/linalg"
+	"github.com/tacit/tacit/loss"
 )
 
 // examples yields, for each example, the range of its rows in the list.
@@ -43,8 +44,12 @@ func soften(m float64) (soft, give float64) {
 // differentiate sets the slopes and roots at the given margins.
 func (f *newton) differentiate(margins []float64) {
 	if f.rivals == 1 {
+		underflows := f.margin.Traits().Tail != loss.PolynomialTail
 		for k, m := range margins {
-			m, give := soften(m)
+			give := 1.0
+			if underflows {
+				m, give = soften(m)
+			}
 			log, rate := f.margin.LogSlope(m)
 			f.slopes[k] = f.count(k) * math.Exp(log)
 			f.roots[k] = math.Sqrt(give * rate * f.slopes[k])

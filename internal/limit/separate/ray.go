@@ -34,7 +34,7 @@ type Limit struct {
 	whole bool
 }
 
-// Ray finds the limit for a loss with an exponential tail. For several classes the loss is the
+// Ray finds the limit for a loss with an exponential tail, and the offset for any. For several classes the loss is the
 // cross-entropy, and margin may be nil. The error is ctx's or [ErrTooLarge].
 func Ray(ctx context.Context, data problem.Data, margin loss.Margin, settings problem.Settings) (*Limit, error) {
 	n, d := data.X.Dims()
@@ -114,24 +114,31 @@ func reject(axes kernel.Matrix, v []float64) {
 }
 
 func (l *Limit) judgeOffset(t table, s split, margin loss.Margin, tolerance float64) {
-	o := &l.OffsetLimit
+	o, list := &l.OffsetLimit, where(s.Overlap, true)
 	o.Status, o.Norm, o.Upper = result.Inexact, math.NaN(), math.Inf(1)
+	polynomial, hasPower := margin.(loss.Polynomial)
 	exponential := t.rivals == 1 && margin == loss.Exponential{}
 	switch {
 	case !s.certified:
 		o.Note = unproved
-	case t.rivals == 1 && !exponential && margin != loss.Logistic{}:
-		o.Note = "only the logistic and exponential losses have a certificate for their minimum"
+		return
+	case t.rivals > 1 || exponential || margin == loss.Logistic{}:
+		o.Lower, o.Upper = certify.Risk(t.Matrix, list, t.rivals, exponential, l.Offset, s.Weights, s.slack)
+	case hasPower:
+		o.Lower, o.Upper = certify.PolynomialRisk(t.Matrix, list, polynomial.B, l.Offset, s.Weights, s.slack)
 	default:
-		o.Lower, o.Upper = certify.Risk(t.Matrix, where(s.Overlap, true), t.rivals, exponential, l.Offset, s.Weights, s.slack)
-		if o.Norm = o.Upper; o.Gap() <= tolerance {
-			o.Status, o.Unique = result.Optimal, result.Tied // the loss is flat outside S
-			if l.whole && t.rivals == 1 {
-				o.Unique = result.Unique
-			}
-		} else {
-			o.Note = "the bounds on the least loss do not agree to the tolerance"
-		}
+		o.Note = "only tacit's own losses have a certificate for their minimum"
+		return
+	}
+	if o.Norm = o.Upper; !(o.Gap() <= tolerance) {
+		o.Note = "the bounds on the least loss do not agree to the tolerance"
+		return
+	}
+	switch o.Status = result.Optimal; {
+	case !l.whole || t.rivals > 1: // the loss is flat outside S
+		o.Unique = result.Tied
+	case !hasPower: // whose straight part may leave ties
+		o.Unique = result.Unique
 	}
 }
 
