@@ -143,7 +143,7 @@ func runObject(data *dataset.Dataset, runs []*result.Run, readSeconds float64, p
 // runExit returns the exit code of some runs, or nil if all finished with a certified prediction or none.
 func runExit(runs []*result.Run) error {
 	for _, r := range runs {
-		if r.Outcome != result.Finished || r.Limit != nil && !r.Yardstick && r.Limit.Status == result.Inexact {
+		if r.Outcome != result.Finished || record.Inexact(r) {
 			return exitUncertain
 		}
 	}

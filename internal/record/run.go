@@ -125,6 +125,12 @@ func NewRun(r *result.Run, read float64) Run {
 	return run
 }
 
+// Inexact reports whether a run predicts a limit that is not certified. A yardstick is no
+// prediction, so one that is not certified does not count against the run.
+func Inexact(r *result.Run) bool {
+	return r.Limit != nil && !r.Yardstick && r.Limit.Status == result.Inexact
+}
+
 func orNull(text string) *string {
 	if text == "" {
 		return nil

@@ -13,9 +13,9 @@ type Status string
 
 // The statuses that a sweep gives itself.
 const (
-	// Finished means that the run got as far as it was asked to, and that its limit, if any, is certified.
+	// Finished means that the run got as far as it was asked to, and that its predicted limit, if any, is certified.
 	Finished = Status(result.Finished)
-	// Inexact is a finished run whose limit is not certified.
+	// Inexact is a finished run whose predicted limit is not certified.
 	Inexact Status = "inexact"
 	// Failed is a run that gave an error and no result.
 	Failed Status = "failed"
@@ -35,7 +35,7 @@ type Result struct {
 	// Prediction is the kind of limit with its norm, such as "margin 2". It is "none" if the
 	// distance is to a yardstick.
 	Prediction string `json:"prediction"`
-	// Message explains any Status but Finished.
+	// Message explains any Status but Finished, or warns of a yardstick that is not certified.
 	Message string `json:"message"`
 }
 
@@ -73,8 +73,12 @@ func summarize(r *result.Run) *stored {
 		Log10T: finite(last.Log10T), Error: finite(last.Error), ValidationError: finite(last.ValidationError),
 		Log10ValidationLoss: finite(last.Log10ValidationLoss), Sharpness: finite(r.Sharpness),
 	}}
-	if s.Status == Finished && r.Limit != nil && r.Limit.Status == result.Inexact {
+	switch {
+	case s.Status != Finished:
+	case record.Inexact(r):
 		s.Status, s.Message = Inexact, "the limit is not certified to the tolerance"
+	case r.Limit != nil && r.Limit.Status == result.Inexact:
+		s.Message = "the yardstick is not certified to the tolerance"
 	}
 	const mostPoints = 48
 	for _, p := range spread(r.Trace, mostPoints) {
