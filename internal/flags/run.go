@@ -107,6 +107,9 @@ func (f *Run) Parse() ([]tacit.RunOptions, error) {
 	}
 	recipes := make([]tacit.RunOptions, len(names))
 	for k, name := range names {
+		if slices.Index(names, name) < k {
+			return nil, fmt.Errorf("--optimizer names %s twice; name it once, and compare its settings with tacit sweep", name)
+		}
 		recipes[k] = o
 		recipes[k].Optimizer, recipes[k].Compare = optimizers[k], len(names) > 1
 		if name == "sgd" {
