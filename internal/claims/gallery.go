@@ -28,7 +28,7 @@ func Gallery(results []Result, seed uint64) *page.Page {
 	}
 	for _, r := range results {
 		s := r.section()
-		s.Commands = []string{page.Command("tacit", "reproduce", r.ID, "--seed", seedText)}
+		s.Commands = []string{words.Command("tacit", "reproduce", r.ID, "--seed", seedText)}
 		p.Sections = append(p.Sections, s)
 	}
 	p.Sections = append(p.Sections, page.Section{Title: "Symbols", Text: []string{

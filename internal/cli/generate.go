@@ -17,7 +17,6 @@ import (
 	"github.com/tacit/tacit/internal/flags"
 	"github.com/tacit/tacit/internal/format"
 	"github.com/tacit/tacit/internal/record"
-	"github.com/tacit/tacit/internal/report/page"
 	"github.com/tacit/tacit/internal/words"
 )
 
@@ -149,18 +148,12 @@ func describePlanted(p *dataset.Planted) string {
 
 // checkCommand returns the command that finds the planted answer.
 func checkCommand(files *record.GeneratedFiles, data *dataset.Dataset, p *dataset.Planted) string {
-	path := func(name string) string {
-		if strings.HasPrefix(name, "-") {
-			return "./" + name
-		}
-		return name
-	}
-	args := []string{"tacit", "limit", path(files.Data), "--norm", p.Objective}
+	args := []string{"tacit", "limit", words.Operand(files.Data), "--norm", p.Objective}
 	if p.Objective == "logistic" {
-		args = []string{"tacit", "separation", path(files.Data), "--intercept", "none"}
+		args = []string{"tacit", "separation", words.Operand(files.Data), "--intercept", "none"}
 	}
 	if files.Labels != "" {
-		args = append(args, "--labels", path(files.Labels))
+		args = append(args, "--labels", words.Operand(files.Labels))
 	}
 	if _, entries := data.X.(*dataset.Sparse); entries {
 		args = append(args, "--entries")
@@ -168,5 +161,5 @@ func checkCommand(files *record.GeneratedFiles, data *dataset.Dataset, p *datase
 	if data.Shape != (dataset.Shape{}) {
 		args = append(args, "--shape", fmt.Sprintf("%dx%d", data.Shape.Rows, data.Shape.Cols))
 	}
-	return page.Command(args...)
+	return words.Command(args...)
 }

@@ -4,12 +4,13 @@ import (
 	"fmt"
 
 	"github.com/tacit/tacit/internal/report/page"
+	"github.com/tacit/tacit/internal/words"
 )
 
 // command returns the words of the command that repeats this one, and commandLine quotes them for a shell.
 func (a *app) command() []string { return append([]string{"tacit"}, a.args...) }
 
-func (a *app) commandLine() string { return page.Command(a.command()...) }
+func (a *app) commandLine() string { return words.Command(a.command()...) }
 
 // writePage writes a page unless --no-report is given, and returns its path or "". The caller
 // prints its result before it returns the error, so that a full disk does not lose the answer.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tacit/tacit/internal/report/figure"
 	"github.com/tacit/tacit/internal/report/page"
+	"github.com/tacit/tacit/internal/words"
 	"github.com/tacit/tacit/result"
 )
 
@@ -64,7 +65,7 @@ func jointName(limits []result.NamedLimit) string {
 	for _, limit := range limits {
 		names = append(names, strings.TrimSuffix(limit.Name, " limit"))
 	}
-	return and(names) + " limits"
+	return words.And(names) + " limits"
 }
 
 // far is a distance at which being nearest to a limit says little.
@@ -117,7 +118,7 @@ func (s *Study) jointFinding() string {
 		if len(there[place]) > 1 {
 			verb = " are "
 		}
-		clauses = append(clauses, and(there[place])+verb+place)
+		clauses = append(clauses, words.And(there[place])+verb+place)
 	}
 	when := "Where their runs stop, "
 	if slices.ContainsFunc(s.Runs, func(r *result.Run) bool { return r.Outcome == result.Interrupted }) {

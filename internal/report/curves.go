@@ -21,7 +21,7 @@ func checkpoints(r *result.Run) []result.Checkpoint {
 	if flow < 0 {
 		return r.Trace
 	}
-	return slices.Concat(r.Trace[:flow], spread(r.Trace[flow:], mostFlowPoints))
+	return slices.Concat(r.Trace[:flow], figure.Spread(r.Trace[flow:], mostFlowPoints))
 }
 
 // curve is a measure against log₁₀ t.

@@ -68,8 +68,8 @@ func (s *Study) sliderTimes() []float64 {
 	slices.Sort(times)
 	times = slices.Compact(times)
 	split := sort.SearchFloat64s(times, early)
-	late := spread(times[split:], most/2)
-	return slices.Concat(spread(times[:split], most-len(late)), late)
+	late := figure.Spread(times[split:], most/2)
+	return slices.Concat(figure.Spread(times[:split], most-len(late)), late)
 }
 
 // at returns a run's last checkpoint that is not after a time.
@@ -183,5 +183,5 @@ func (s *Study) trainingRows(most int, keep func(i int) bool) (list []int) {
 			}
 		}
 	}
-	return spread(list, most)
+	return figure.Spread(list, most)
 }

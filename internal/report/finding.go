@@ -165,7 +165,7 @@ func (s *Study) lead() string {
 		var parts []string
 		ways, optimizers := s.grouped(way)
 		for _, how := range ways {
-			parts = append(parts, "for "+and(optimizers[how])+" it is "+how)
+			parts = append(parts, "for "+words.And(optimizers[how])+" it is "+how)
 		}
 		return "Each run has the same data and start. " + capital(strings.Join(parts, "; ")) + "."
 	}

@@ -77,18 +77,10 @@ func (s *Study) repeat(stored record.RunFile) page.Section {
 		rows = append(rows, []string{"Target", words.Name(d.Label)})
 	}
 	rows = append(rows, []string{"Checksum", stored.Checksum}, []string{"Seed", fmt.Sprint(stored.Seed)})
-	return page.Section{Title: "To repeat it", Tables: []page.Table{{Rows: rows}}, Commands: []string{page.Command(s.Command...)}}
+	return page.Section{Title: "To repeat it", Tables: []page.Table{{Rows: rows}}, Commands: []string{words.Command(s.Command...)}}
 }
 
 func (s *Study) class(k int) string { return "“" + words.Name(s.Data.Classes[k]) + "”" }
-
-// and joins a list as a sentence does.
-func and(items []string) string {
-	if last := len(items) - 1; last > 0 {
-		return strings.Join(items[:last], ", ") + " and " + items[last]
-	}
-	return strings.Join(items, "")
-}
 
 // capital raises the first letter of one of tacit's own phrases.
 func capital(text string) string {
@@ -96,16 +88,4 @@ func capital(text string) string {
 		return text
 	}
 	return strings.ToUpper(text[:1]) + text[1:]
-}
-
-// spread returns at most most of the items, evenly spaced, with the first and the last.
-func spread[T any](items []T, most int) []T {
-	if len(items) <= most {
-		return items
-	}
-	picked := make([]T, most)
-	for k := range picked {
-		picked[k] = items[k*(len(items)-1)/(most-1)]
-	}
-	return picked
 }

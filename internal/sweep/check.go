@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/tacit/tacit"
 	"github.com/tacit/tacit/internal/option"
@@ -219,15 +218,7 @@ func describe(keys, cells []string) string {
 	for j, key := range keys {
 		parts[j] = key + " " + shown(cells[j])
 	}
-	return cmp.Or(together(parts), "the only run")
-}
-
-// together joins parts as "a, b and c".
-func together(parts []string) string {
-	if last := len(parts) - 1; last > 0 {
-		return strings.Join(parts[:last], ", ") + " and " + parts[last]
-	}
-	return strings.Join(parts, "")
+	return cmp.Or(words.And(parts), "the only run")
 }
 
 // shown writes a value of the grid for people.

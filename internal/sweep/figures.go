@@ -138,22 +138,13 @@ func newKeyAxis(e entry) (axis figure.Axis, stops []stop) {
 	if len(stops) == len(e.values) && (e.key != "seed" || len(stops) > mostNames) {
 		slices.SortFunc(stops, func(a, b stop) int { return cmp.Compare(a.at, b.at) })
 		axis.Label, axis.Scale = e.key, scaleFor(numbers)
-		return axis, spread(stops, mostValues)
+		return axis, figure.Spread(stops, mostValues)
 	}
 	stops = nil
 	for k, v := range e.values[:min(len(e.values), mostNames)] {
 		stops, axis.Names = append(stops, stop{v.text, float64(k)}), append(axis.Names, shown(v.text))
 	}
 	return axis, stops
-}
-
-// spread returns at most that many items, evenly spaced from the first to the last.
-func spread[T any](items []T, most int) []T {
-	kept := make([]T, min(len(items), most))
-	for k := range kept {
-		kept[k] = items[k*(len(items)-1)/max(len(kept)-1, 1)]
-	}
-	return kept
 }
 
 // scaleFor is logarithmic for positive values that span a factor of ten. It passes over NaN.
@@ -197,7 +188,7 @@ func (p *Plan) approach(ranked []Row, lead measure) page.Section {
 	if named > mostSeries {
 		named = mostNamed
 	}
-	others := spread(ranked[named:], mostCurves)
+	others := figure.Spread(ranked[named:], mostCurves)
 	caption := "Each line is one finished run."
 	if len(others) > 0 {
 		caption = fmt.Sprintf("The %d runs with the least final %s are in colour, and %d others in grey.", named, lead.name, len(others))

@@ -27,11 +27,11 @@ func (s *Sweep) page(summary *Summary, dir string) *page.Page {
 		Lead:     s.Plan.outline() + ". Of its runs, " + summary.Tally() + ".",
 		Facts:    []page.Fact{{Value: words.Whole(len(finished)) + " of " + words.Whole(summary.Total), Label: "runs finished"}},
 	}
-	command := []string{"tacit", "sweep", s.Plan.Path, "--out", dir}
+	command := []string{"tacit", "sweep", words.Operand(s.Plan.Path), "--out", dir}
 	if !s.Plan.HasSeeds() {
 		command = append(command, "--seed", strconv.FormatUint(s.options.Seed, 10))
 	}
-	repeat := page.Section{Title: "Repeat it", Text: []string{"This command repeats the sweep."}, Commands: []string{page.Command(command...)}}
+	repeat := page.Section{Title: "Repeat it", Text: []string{"This command repeats the sweep."}, Commands: []string{words.Command(command...)}}
 	if len(finished) > 0 {
 		p.Headline = "Every finished run ended with a loss of zero."
 	}
@@ -55,7 +55,7 @@ func (p *Plan) outline() string {
 	for _, j := range p.varied() {
 		parts = append(parts, words.Count(len(p.grid[j].values), "value")+" of "+p.grid[j].key)
 	}
-	return "The plan has " + cmp.Or(together(parts), "one run")
+	return "The plan has " + cmp.Or(words.And(parts), "one run")
 }
 
 // leadingMeasure returns the most telling measure that some run has.
@@ -134,11 +134,11 @@ func (s *Summary) listing() page.Section {
 
 // command returns the command line of one run by itself.
 func (s *Sweep) command(r *run) string {
-	args := []string{"tacit", "run", r.variant.flags.data}
+	args := []string{"tacit", "run", words.Operand(r.variant.flags.data)}
 	for _, given := range r.settings {
 		if given.key != "data" {
 			args = append(args, "--"+given.key+"="+s.Plan.resolve(given))
 		}
 	}
-	return page.Command(args...)
+	return words.Command(args...)
 }

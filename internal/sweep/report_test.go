@@ -58,3 +58,13 @@ func TestReportOfALargeGridStaysSmall(t *testing.T) {
 		t.Errorf("the page has %d bytes", len(html))
 	}
 }
+
+func TestRepeatingCommandTakesNoPathForAFlag(t *testing.T) {
+	enter(t)
+	write(t, "-train.csv", trainRows)
+	s, err := check(t, "data = '-train.csv'", Options{})
+	must(t, err)
+	if got, want := s.command(s.runs[0]), "tacit run ./-train.csv --seed=0"; got != want {
+		t.Errorf("the command is %q, want %q", got, want)
+	}
+}

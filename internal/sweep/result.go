@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tacit/tacit/internal/record"
+	"github.com/tacit/tacit/internal/report/figure"
 	"github.com/tacit/tacit/result"
 )
 
@@ -81,7 +82,7 @@ func summarize(r *result.Run) *stored {
 		s.Message = "the yardstick is not certified to the tolerance"
 	}
 	const mostPoints = 48
-	for _, p := range spread(r.Trace, mostPoints) {
+	for _, p := range figure.Spread(r.Trace, mostPoints) {
 		s.Trace = append(s.Trace, point{finite(p.Log10T), finite(p.Distance), finite(p.Log10Loss)})
 	}
 	return s

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tacit/tacit/internal/report/page"
+	"github.com/tacit/tacit/internal/words"
 )
 
 // DefaultShards is the size of a job array, unless the grid is smaller.
@@ -58,8 +58,8 @@ func (s *Sweep) Script(o Slurm) (*Submission, error) {
 	if !s.Plan.HasSeeds() {
 		args = append(args, "--seed", strconv.FormatUint(s.options.Seed, 10))
 	}
-	shard := "exec " + page.Command(args...) + fmt.Sprintf(` --no-report --shard "$SLURM_ARRAY_TASK_ID/%d" --threads "$SLURM_CPUS_ON_NODE"`, sub.Shards)
-	gather := "exec " + page.Command(append(args, "--gather", "--threads", "1", "--no-report="+strconv.FormatBool(o.NoReport))...)
+	shard := "exec " + words.Command(args...) + fmt.Sprintf(` --no-report --shard "$SLURM_ARRAY_TASK_ID/%d" --threads "$SLURM_CPUS_ON_NODE"`, sub.Shards)
+	gather := "exec " + words.Command(append(args, "--gather", "--threads", "1", "--no-report="+strconv.FormatBool(o.NoReport))...)
 
 	array := []string{"sbatch", "--parsable", "--nodes=1", "--job-name=tacit-sweep", output + "/shard-%A-%a.log"}
 	if s.options.Threads > 0 {
@@ -81,7 +81,7 @@ echo "${array%%%%;*}"
 gather=$(%[4]s --dependency="afterany:${array%%%%;*}" \
 	--wrap %[5]s)
 echo "${gather%%%%;*}"
-`, page.Command(sub.Logs), page.Command(array...), page.Command(shard), page.Command(last...), page.Command(gather))
+`, words.Command(sub.Logs), words.Command(array...), words.Command(shard), words.Command(last...), words.Command(gather))
 	return sub, nil
 }
 

@@ -88,6 +88,14 @@ func List(n, most int, item func(k int) string) string {
 	return text
 }
 
+// And joins a list as a sentence does: "a, b and c".
+func And(items []string) string {
+	if last := len(items) - 1; last > 0 {
+		return strings.Join(items[:last], ", ") + " and " + items[last]
+	}
+	return strings.Join(items, "")
+}
+
 // Norm turns a norm's name into the word that goes before "norm" or "margin": "L2", "L∞", "nuclear".
 func Norm(name string) string {
 	if name == "inf" {

@@ -89,10 +89,3 @@ func TestStoredInventoryIsReadAndStaysInItsFolder(t *testing.T) {
 		t.Errorf("left %q, want %q", got, want)
 	}
 }
-
-func TestCommandQuotesForAShell(t *testing.T) {
-	got := page.Command("tacit", "--step-size=0.5", "my data.csv", "$(date)", "it's", "", "x^2")
-	if want := `tacit --step-size=0.5 'my data.csv' '$(date)' 'it'\''s' '' 'x^2'`; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}

@@ -1,4 +1,4 @@
-package page
+package words
 
 import (
 	"regexp"
@@ -17,4 +17,12 @@ func Command(args ...string) string {
 		}
 	}
 	return strings.Join(quoted, " ")
+}
+
+// Operand writes a path so that a command does not take it for a flag.
+func Operand(path string) string {
+	if strings.HasPrefix(path, "-") {
+		return "./" + path
+	}
+	return path
 }
