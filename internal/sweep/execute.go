@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/tacit/tacit"
 	"github.com/tacit/tacit/dataset"
@@ -71,33 +70,6 @@ func (s *Sweep) pending(f *folder, job Job) (pending []*run) {
 		}
 	}
 	return pending
-}
-
-// keepPublishing replaces the results of any earlier plan at once, and renews them until stop is
-// called. It drops errors: one that lasts, such as a full disk, also meets the last writing.
-func (s *Sweep) keepPublishing(f *folder, job Job) (stop func()) {
-	const leastPause, pausePerWriting = 10 * time.Second, 50
-	write := func() (pause time.Duration) {
-		began := time.Now()
-		_, _ = s.publish(f, job)
-		return max(leastPause, pausePerWriting*time.Since(began))
-	}
-	pause, done := write(), make(chan struct{})
-	var writer sync.WaitGroup
-	writer.Go(func() {
-		for {
-			select {
-			case <-done:
-				return
-			case <-time.After(pause):
-				pause = write()
-			}
-		}
-	})
-	return func() {
-		close(done)
-		writer.Wait()
-	}
 }
 
 // computeAll gives each thread its own runs, or each run several threads if there are few runs.
