@@ -16,7 +16,7 @@ import (
 
 // Options are what the command adds to a plan.
 type Options struct {
-	// Seed is that of the runs for which the grid has none.
+	// Seed is that of every run, unless the grid lists seeds.
 	Seed uint64
 	// Threads is shared among the runs, and is 0 for all cores.
 	Threads int
@@ -49,6 +49,9 @@ type run struct {
 // Check turns every point of the grid into a recipe, and reads every file. A value with which no
 // run can start is an error. A mere combination that cannot start will be a failed row.
 func Check(ctx context.Context, p *Plan, o Options) (*Sweep, error) {
+	if p.HasSeeds() {
+		o.Seed = 0
+	}
 	s := &Sweep{Plan: p, options: o}
 	if err := s.parseRuns(ctx); err != nil {
 		return nil, err

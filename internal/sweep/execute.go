@@ -28,6 +28,9 @@ type Job struct {
 // Run computes the job's runs that the folder lacks, and writes the results of all that it has.
 // If it stops early it returns the error, with the summary so far if it could make one.
 func (s *Sweep) Run(ctx context.Context, job Job) (*Summary, error) {
+	if err := s.spareInputs(job.Dir); err != nil {
+		return nil, err
+	}
 	f, err := openFolder(job.Dir)
 	if err != nil {
 		return nil, err

@@ -266,3 +266,32 @@ func TestUsersTextStaysText(t *testing.T) {
 		t.Error("a column's name is not text in the page")
 	}
 }
+
+// Slurm's jobs get no --seed if the grid lists seeds, and must still compute the same runs.
+func TestSeedsOfTheGridLeaveNothingToTheCommand(t *testing.T) {
+	enter(t)
+	const plan = planHead + "[grid]\nseed = ['', 1]"
+	sweepInto(t, "out", plan)
+	s, err := check(t, plan, Options{Seed: 5})
+	must(t, err)
+	summary, err := s.Run(t.Context(), Job{Dir: "out", Gather: true, NoReport: true})
+	if must(t, err); !summary.Complete {
+		t.Errorf("gathering found %s", summary.Tally())
+	}
+}
+
+func TestResultsNeverReplaceAnInput(t *testing.T) {
+	enter(t)
+	write(t, resultsFile, trainRows)
+	for _, plan := range []string{"data = 'results.csv'", planHead + "validation = 'results.csv'"} {
+		s, err := check(t, plan, Options{})
+		must(t, err)
+		_, running := s.Run(t.Context(), Job{Dir: "."})
+		_, submitting := s.Script(Slurm{Dir: "."})
+		for _, err := range []error{running, submitting} {
+			if err == nil || !strings.Contains(err.Error(), "the results would replace it") || read(t, resultsFile) != trainRows {
+				t.Errorf("%s: the error is %v, and the file holds\n%s", plan, err, read(t, resultsFile))
+			}
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -147,6 +148,21 @@ func (v *variant) unchanged() error {
 	for path, then := range v.stamps {
 		if now, err := os.Stat(path); err != nil || now.Size() != then.Size() || !now.ModTime().Equal(then.ModTime()) {
 			return changedError(path)
+		}
+	}
+	return nil
+}
+
+// spareInputs refuses a folder whose results file is one that the plan reads.
+func (s *Sweep) spareInputs(dir string) error {
+	results, _ := os.Stat(filepath.Join(dir, resultsFile)) // a missing file is the same as no other
+	for _, src := range s.sources {
+		for _, v := range src.variants {
+			for path, input := range v.stamps {
+				if os.SameFile(input, results) {
+					return fmt.Errorf("the plan reads %s, and the results would replace it; choose another folder with --out", path)
+				}
+			}
 		}
 	}
 	return nil

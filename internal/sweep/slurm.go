@@ -41,6 +41,9 @@ type Submission struct {
 // Script writes the script. Users' text reaches sbatch only as quoted arguments: an #SBATCH line
 // cannot hold every path.
 func (s *Sweep) Script(o Slurm) (*Submission, error) {
+	if err := s.spareInputs(o.Dir); err != nil {
+		return nil, err
+	}
 	here, err := os.Getwd()
 	if err != nil {
 		return nil, err
