@@ -137,12 +137,13 @@ func (s *Study) growth() page.Section {
 	return page.Section{Title: "Loss and weights", Figures: []figure.Figure{loss, norm}}
 }
 
-// finePrint shows the part of the weights that stays bounded while the rest grows.
+// finePrint shows the part of the weights that does not grow along the limit.
 func (s *Study) finePrint() page.Section {
-	section := page.Section{Title: "What stays bounded"}
+	section := page.Section{Title: "What is left over"}
 	if r := s.alone(); r != nil && r.Residual != nil && len(r.Trace) > 1 {
 		f := s.timeFigure("residual", "The residual w − ŵ·ln t", logAxis("length"))
-		f.Caption = "The weights w grow along the limit ŵ like ln t, and what is left over stays bounded. Its own limit is predicted only if the support rows span the data."
+		f.Caption = "The weights w grow along the limit ŵ like ln t. What is left over stays bounded, unless a row on the margin has no multiplier: " +
+			"then it can grow like ln ln t. Its own limit is predicted only if the support rows span the data."
 		f.Series = []figure.Series{curve("residual", r, func(_ *result.Run, p *result.Checkpoint) float64 { return p.Residual }),
 			curve("its distance from the prediction", r, func(_ *result.Run, p *result.Checkpoint) float64 { return p.ResidualDistance })}
 		if predicted, times := r.Residual.Predicted, f.Series[0].X; predicted != nil {

@@ -93,6 +93,8 @@ func standing(r *result.Run) string {
 	switch {
 	case len(nearest) > 0 && least > far:
 		return "far from every limit"
+	case slices.ContainsFunc(nearest, func(o result.NamedLimit) bool { return o.Limit.Status == result.Inexact }):
+		return "nearest an uncertified estimate of the " + jointName(nearest)
 	case len(nearest) == 1:
 		return "nearest the " + jointName(nearest)
 	case len(nearest) > 1 && !slices.ContainsFunc(nearest, func(o result.NamedLimit) bool { return !coincide(r, o.Limit, nearest[0].Limit) }):

@@ -197,6 +197,10 @@ func TestHeadlineNamesOnlyAClearlyNearestLimit(t *testing.T) {
 			t.Errorf("at %v the headline is %q, want %q", distances, got, want)
 		}
 	}
+	gd.Others[1].Limit.Status, gd.Final.Others = result.Inexact, []result.Closeness{{Distance: 0.3}, {Distance: 0.1}, {Distance: 0.2}}
+	if got := (&report.Study{Data: data, Runs: []*result.Run{gd, gd}}).Page().Headline; !strings.Contains(got, "uncertified estimate of the L2 limit") {
+		t.Errorf("near a limit that is not certified, the headline is %q", got)
+	}
 }
 
 // figures returns the figures of a run's page by name.
@@ -281,5 +285,15 @@ func TestNetworkBoundaryIsWhereTheScoreVanishes(t *testing.T) {
 		if !(math.Abs(score) < slope*(right-left)/256) { // a kink within a cell moves the crossing by under a quarter of it
 			t.Fatalf("the score at (%v, %v) is %v", line.X[k], line.Y[k], score)
 		}
+	}
+}
+
+// The row (1, 1) lies on the margin of ŵ = (1, 0) without a multiplier, so the second weight grows like ln ln t.
+func TestGrowingResidualIsNotCalledBounded(t *testing.T) {
+	data := must(dataset.Read(t.Context(), strings.NewReader("a,b,y\n1,0,1\n-1,-1,0\n"), "touching.csv", dataset.Options{}))
+	_, named := figures(t, data, tacit.RunOptions{Steps: 10, Log10Until: new(200.0)})
+	length := series(t, named["residual"], "residual").Y
+	if caption := named["residual"].Caption; !(length[len(length)-1] > 5) || !strings.Contains(caption, "ln ln t") {
+		t.Errorf("the residual ends at %v, under the caption %q", length[len(length)-1], caption)
 	}
 }
