@@ -41,18 +41,18 @@ type GenerateOptions struct {
 type Planted struct {
 	// Objective is what Weights minimise: the norm "2" at margin 1, the norm "1" or "nuclear" among
 	// exact fits, or the "logistic" loss. Value is that minimum.
-	Objective string  `json:"objective"`
-	Value     float64 `json:"value"`
+	Objective string
+	Value     float64
 	// Proved says that the construction makes Weights the only minimiser, up to rounding. Otherwise
 	// they fit, and are the minimiser with high probability if there are enough rows.
-	Proved bool `json:"proved"`
+	Proved bool
 	// Weights holds a matrix in row-major order.
-	Weights []float64 `json:"weights"`
+	Weights []float64
 	// Support lists the rows that have a multiplier, from 0, and Dual holds those multipliers.
-	Support []int     `json:"support,omitempty"`
-	Dual    []float64 `json:"dual,omitempty"`
+	Support []int
+	Dual    []float64
 	// Touching lists the rows that lie on the margin without a multiplier.
-	Touching []int `json:"touching,omitempty"`
+	Touching []int
 }
 
 // generators holds each kind's builder, and the options that it uses beside --rows.

@@ -59,7 +59,7 @@ func (a *app) generate(ctx context.Context, kind string, o dataset.GenerateOptio
 	object := record.Generated{Kind: kind, Seed: o.Seed}
 	data, answer, err := dataset.Generate(ctx, kind, o)
 	if err == nil {
-		object.Header, object.Planted = record.NewHeader(data), answer
+		object.Header, object.Planted = record.NewHeader(data), record.Planted(*answer)
 		err = writeGenerated(ctx, files, data, object)
 	}
 	bar.stop()

@@ -1,7 +1,5 @@
 package record
 
-import "github.com/tacit/tacit/dataset"
-
 // Generated describes generated data and its answer. It is also the form of the answer's file.
 type Generated struct {
 	Header
@@ -9,7 +7,18 @@ type Generated struct {
 	Seed uint64 `json:"seed"`
 	// Files is left out of the answer's file, which stays true wherever the files are moved.
 	Files *GeneratedFiles `json:"files,omitempty"`
-	*dataset.Planted
+	Planted
+}
+
+// Planted is a dataset.Planted.
+type Planted struct {
+	Objective string    `json:"objective"`
+	Value     float64   `json:"value"`
+	Proved    bool      `json:"proved"`
+	Weights   []float64 `json:"weights"`
+	Support   []int     `json:"support,omitempty"`
+	Dual      []float64 `json:"dual,omitempty"`
+	Touching  []int     `json:"touching,omitempty"`
 }
 
 // GeneratedFiles holds the paths that were written. Only an array has its labels apart.
