@@ -53,6 +53,9 @@ func (a *app) listClaims(chosen []*claims.Claim) error {
 }
 
 func (a *app) reproduce(ctx context.Context, chosen []*claims.Claim, out outFlags) error {
+	if err := out.check(); err != nil {
+		return err
+	}
 	const stage = "testing claims"
 	bar := a.startProgress(stage)
 	results := claims.Run(ctx, chosen, a.seed, a.threads, func(done int) {
