@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
@@ -75,6 +76,9 @@ func (g *generator) completion() (*Dataset, *Planted, error) {
 	freedom, err := g.shape(40)
 	if err != nil {
 		return nil, nil, err
+	}
+	if g.Columns < 2 {
+		return nil, nil, errors.New("a 1x1 matrix has nothing to complete; give a larger --shape")
 	}
 	enough := 2 * float64(freedom) * math.Log(float64(max(g.Shape.Rows, g.Shape.Cols)))
 	n := cmp.Or(g.Rows, min(int(enough), g.Columns))
