@@ -71,7 +71,7 @@ func diagonalLargeStep(l *lab) {
 		s.follow(name, curve{graph(c.x, func(x float64) float64 { return math.Pow(10, x) }).y, c.y})
 	}
 	l.figure.X.Scale, l.figure.Y.Scale = figure.Linear, figure.Linear
-	follow(&l.control, "small step", l.run(data, o))
+	follow(&l.control, "small step", fitted(l.run(data, o), data))
 	o.Schedule = optim.ScheduleFunc(func(t int) float64 { return math.Pow(large/small, min(1, 2*float64(t)/longRun)) })
 	follow(&l.claim, "growing step", fitted(l.run(data, o), data))
 }
@@ -97,5 +97,5 @@ func factorisationNuclear(l *lab) {
 	l.axes(figure.Axis{Label: "place, from the largest"}, figure.Axis{Label: "singular value"})
 	show(&l.claim, "α = 1e-5", figure.Joined, small.Final.Weights)
 	show(&l.claim, "least nuclear norm", figure.Rings, l.limit(data, tacit.LimitOptions{Norm: geometry.Nuclear{}}).Weights)
-	show(&l.control, "α = 1", figure.Joined, l.run(data, o).Final.Weights)
+	show(&l.control, "α = 1", figure.Joined, fitted(l.run(data, o), data).Final.Weights)
 }

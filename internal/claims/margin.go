@@ -108,6 +108,7 @@ func stepBound(l *lab) {
 	}
 	descend := func(s *side, name string, data *dataset.Dataset, ofBound float64) {
 		c := along(l.run(data, tacit.RunOptions{StepSize: ofBound * 8 / curvature(data.X), Steps: 1000, Log10At: every(1, 1000)}), lossOf)
+		require(len(c.y) == 1001, "a run has %d checkpoints, not one for each step", len(c.y))
 		floats.Scale(1/c.y[0], c.y)
 		s.score(0, max(0, slices.Max(plus(c.y[1:], -1, c.y[:len(c.y)-1]))))
 		s.draw(name, curve{c.x[:101], c.y[:101]})

@@ -65,7 +65,7 @@ func batchSharpness(l *lab) {
 	o.BatchSize, o.Replacement = 1, true
 	noisy := fitted(l.run(data, o), data).Sharpness
 	o.StepSize /= 16
-	quiet := l.run(data, o).Sharpness
+	quiet := fitted(l.run(data, o), data).Sharpness
 	l.claim.score(0, full/noisy)
 	l.control.score(0, full/quiet)
 	l.axes(figure.Axis{Label: "sharpness"}, figure.Axis{Names: []string{"all rows", "one row", "one row, η/16"}})
