@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/twofold"
 	"github.com/tacit/tacit/result"
 )
@@ -61,13 +62,7 @@ func (nu *combination) sumColumns() {
 	high, low, sizes := make([]float64, nu.cols), make([]float64, nu.cols), make([]float64, nu.cols)
 	for _, t := range nu.terms {
 		nu.X.AxpyExact(t.value, t.row, high, low)
-		if index, value := nu.X.Store.Entries(t.row); index == nil && !nu.X.Ones {
-			for j, v := range value {
-				sizes[j] += t.size * math.Abs(v)
-			}
-		} else {
-			nu.X.Each(t.row, func(j int, v float64) { sizes[j] += t.size * math.Abs(v) })
-		}
+		nu.X.AxpyAbs(t.size, t.row, sizes)
 	}
 	for j := range high {
 		high[j] += low[j]
@@ -79,7 +74,7 @@ func (nu *combination) sumColumns() {
 // misfitBelow bounds ⟨ν, y − Xw⟩ from below.
 func (nu *combination) misfitBelow(w []float64) float64 {
 	var sum twofold.Number
-	size, origin := 0.0, largest(w) == 0
+	size, origin := 0.0, linalg.Largest(w) == 0
 	for _, t := range nu.terms {
 		r, terms := twofold.Number{Hi: nu.Y[t.row]}, math.Abs(nu.Y[t.row])
 		if !origin {

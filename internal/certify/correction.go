@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/rows"
 )
 
@@ -15,7 +16,7 @@ type correction struct {
 }
 
 // reach bounds the change of any one weight.
-func (c correction) reach() float64 { return largest(c.step) + largest(c.slack) }
+func (c correction) reach() float64 { return linalg.Largest(c.step) + linalg.Largest(c.slack) }
 
 // corrections yields ever dearer proofs that an interpolant lies beside the point.
 //
@@ -25,7 +26,7 @@ func (c correction) reach() float64 { return largest(c.step) + largest(c.slack) 
 // second moves far. The last moves each weight in proportion to itself, and so keeps its sign.
 func (w *point) corrections() iter.Seq[correction] {
 	return func(yield func(correction) bool) {
-		if largest(w.doubt) == 0 {
+		if linalg.Largest(w.doubt) == 0 {
 			yield(correction{step: make([]float64, w.cols), slack: make([]float64, w.cols)})
 			return
 		}

@@ -12,7 +12,8 @@ import (
 
 // choleskyError bounds how far below zero the least eigenvalue of a matrix of order n with a unit
 // diagonal can lie, if Cholesky's factorisation of it runs through in float64 (Rump 2006,
-// Verification of positive definiteness). It has room for the rounding of scaling the diagonal to 1.
+// Verification of positive definiteness). It has room for the rounding of scaling the diagonal to 1,
+// and for that of dividing by a pivot through its reciprocal.
 func choleskyError(n int) float64 { return float64(n) * sumError(n+8) }
 
 // definite proves that B + E + allowance·diag(B) is positive semidefinite, for the symmetric B and
@@ -25,7 +26,7 @@ func definite(b kernel.Matrix, slack []float64, allowance float64) bool {
 	var kept []int
 	var roots []float64
 	for i := range b.Rows {
-		if largest(b.Row(i)) == 0 && largest(doubt.Row(i)) == 0 {
+		if linalg.Largest(b.Row(i)) == 0 && linalg.Largest(doubt.Row(i)) == 0 {
 			continue
 		}
 		if !(b.Row(i)[i] >= underflow) {

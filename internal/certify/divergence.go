@@ -6,6 +6,7 @@ import (
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 const (
@@ -78,7 +79,7 @@ func (g divergenceGoal) below(w *point, nu *combination, tolerance float64) (low
 	if g.outside(least) || g.outside(most) {
 		return 0, 1, false
 	}
-	excess, near, vouched := 0.0, tolerance*largest(w.weights), true
+	excess, near, vouched := 0.0, tolerance*linalg.Largest(w.weights), true
 	for j, v := range w.weights {
 		apart := max(math.Abs(v-least[j]), math.Abs(v-most[j])) + evaluation*math.Abs(v)
 		mismatch := max(math.Abs(slope[j]-down[j]), math.Abs(slope[j]-up[j])) + evaluation*math.Abs(slope[j])

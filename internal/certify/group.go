@@ -37,7 +37,7 @@ func (g *group) load(dst []float64, k int) float64 {
 }
 
 func normalise(row []float64) float64 {
-	factor := 1 / powerOfTwo(largest(row))
+	factor := 1 / powerOfTwo(linalg.Largest(row))
 	kernel.Scale(factor, row)
 	return factor
 }

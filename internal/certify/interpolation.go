@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/result"
 )
@@ -122,7 +122,7 @@ func bracket(limit *result.Limit, goal goal, w *point, nu *combination, toleranc
 			return ""
 		case !(gap <= tolerance):
 			shortfall = fmt.Sprintf("the certified gap %.2g is above the tolerance %.2g", gap, tolerance)
-		case !vouched || !(fix.reach() <= tolerance*largest(w.weights)):
+		case !vouched || !(fix.reach() <= tolerance*linalg.Largest(w.weights)):
 			shortfall = "the optimal value is certified, but the weights are less accurate"
 		default:
 			return ""
@@ -152,12 +152,9 @@ func (g normGoal) above(w *point, fix correction) (value, upper float64) {
 		moved[j] = (v - g.Start[j]) + fix.step[j]
 		slack[j] = fix.slack[j] + 3*roundoff*(math.Abs(v-g.Start[j])+math.Abs(fix.step[j]))
 	}
-	if largest(moved) == 0 && largest(slack) == 0 {
+	if linalg.Largest(moved) == 0 && linalg.Largest(slack) == 0 {
 		return 0, 0
 	}
 	upper = valueAbove(g.Norm, moved, slack)
 	return upper / (1 + normError(g.Norm, g.cols)), upper
 }
-
-// largest returns max|vⱼ|, or NaN if an entry is.
-func largest(v []float64) float64 { return geometry.Lp(math.Inf(1)).Value(v) }

@@ -120,8 +120,7 @@ func (a multipliers) columnSizes(dst []float64, list []multiplier) {
 	for _, m := range list {
 		for _, class := range [2]int{m.own, m.rival} {
 			if class >= a.first() {
-				sizes := a.run(dst, class)
-				a.X.Each(m.row, func(j int, v float64) { sizes[j] += m.value.Hi * math.Abs(v) })
+				a.X.AxpyAbs(m.value.Hi, m.row, a.run(dst, class))
 			}
 		}
 	}

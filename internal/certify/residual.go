@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/twofold"
 )
@@ -44,7 +45,7 @@ func (e *equations) readPoint(c problem.Candidate) (*point, bool) {
 			w.offset += exact[i].Float() / float64(e.rows)
 		}
 	}
-	zero := largest(w.weights) == 0
+	zero := linalg.Largest(w.weights) == 0
 	for i, r := range exact {
 		w.residual[i] = r.Add(twofold.Number{Hi: -w.offset}).Float()
 		if !zero || w.residual[i] != 0 || w.offset != 0 || e.Y[i] != w.intercept {
@@ -56,7 +57,7 @@ func (e *equations) readPoint(c problem.Candidate) (*point, bool) {
 
 // fits reports whether the weights as they stand, before any correction, predict the targets.
 func (w *point) fits(tolerance float64) bool {
-	tolerance, target := max(tolerance, sumError(w.cols)), largest(w.Y)
+	tolerance, target := max(tolerance, sumError(w.cols)), linalg.Largest(w.Y)
 	for i, r := range w.residual {
 		if !(math.Abs(r+w.offset) <= tolerance*(target+w.size[i])) {
 			return false

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 const (
@@ -34,12 +35,7 @@ func roundDown(x float64) float64 { return -roundUp(-x) }
 
 // allFinite reports whether v is free of NaN and infinities.
 func allFinite(v []float64) bool {
-	for _, x := range v {
-		if !(math.Abs(x) <= math.MaxFloat64) {
-			return false
-		}
-	}
-	return true
+	return kernel.Dot(v, v) <= math.MaxFloat64 || linalg.Largest(v) <= math.MaxFloat64
 }
 
 // euclidean returns ‖v‖₂, by the fast sum of squares where that neither overflows nor underflows.
@@ -83,9 +79,7 @@ func measureAbove(norm geometry.Norm, measure func([]float64) float64, v, slack 
 	widen := 1 + normError(norm, len(v))
 	switch norm.(type) {
 	case geometry.Lp, geometry.Weighted: // these rise with every |vⱼ|
-		for j, x := range v {
-			slack[j] += math.Abs(x)
-		}
+		kernel.AxpyAbs(1, v, slack)
 		if !allFinite(slack) {
 			return math.Inf(1)
 		}

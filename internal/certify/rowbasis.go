@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/rows"
 )
 
@@ -136,7 +137,7 @@ func (b *rowBasis) meetsOthers(step []float64) bool {
 		}
 		factor := b.load(row, k)
 		size := factor * b.size[i]
-		if largest(row) > 0 {
+		if linalg.Largest(row) > 0 {
 			size += inherited
 		}
 		if !(math.Abs(factor*b.residual[i]-kernel.Dot(row, step)) <= 8*sumError(len(b.chosen)+8)*size) {

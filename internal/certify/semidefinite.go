@@ -9,6 +9,7 @@ import (
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/rows"
 	"github.com/tacit/tacit/result"
@@ -22,7 +23,7 @@ import (
 // which is the lower bound, and a witness if G ⪯ 0 and ⟨ν, y⟩ > 0. docs/matrices.md has the upper bound.
 func (e *equations) semidefinite(limit result.Limit, c problem.Candidate, tolerance float64) result.Limit {
 	shape, ok := e.Norm.(geometry.Nuclear)
-	if !ok || shape.Rows != shape.Cols || shape.Rows*shape.Cols != e.cols || largest(e.Start) != 0 {
+	if !ok || shape.Rows != shape.Cols || shape.Rows*shape.Cols != e.cols || linalg.Largest(e.Start) != 0 {
 		limit.Note = "a positive semidefinite problem needs the nuclear norm, a square shape and no start"
 		return limit
 	}
@@ -95,13 +96,13 @@ func trace(w []float64, n int) (sum float64) {
 // bounds its trace. A correction for the rows' symmetric parts is still one when it is made
 // symmetric, and then it is one for the rows themselves.
 func (w *point) traceOfInterpolant(n int, tolerance float64) (upper float64, ok bool) {
-	if largest(w.doubt) == 0 {
+	if linalg.Largest(w.doubt) == 0 {
 		return 0, true // only zero weights leave no doubt
 	}
 	if !definite(kernel.View(n, n, w.weights), nil, 0) {
 		return 0, false
 	}
-	system, folded, reach := *w.equations, *w, tolerance*largest(w.weights)
+	system, folded, reach := *w.equations, *w, tolerance*linalg.Largest(w.weights)
 	system.X, folded.equations, folded.doubt = symmetricRows(w.X, n), &system, slices.Clone(w.doubt)
 	for i := range w.rows { // what the rounding of the symmetric parts does to a correction
 		system.X.Each(i, func(_ int, v float64) { folded.doubt[i] += 2 * (roundoff*math.Abs(v) + underflow) * reach })

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 // singularAbove is valueAbove, or if dual is set dualAbove, for the nuclear and the spectral norm.
@@ -27,7 +28,7 @@ func singularAbove(norm geometry.Norm, dual bool, v, slack []float64) (bound flo
 	if shape.Rows*shape.Cols != len(v) || len(v) == 0 || !allFinite(v) || !allFinite(slack) {
 		return math.Inf(1), true
 	}
-	unit := powerOfTwo(largest(v))
+	unit := powerOfTwo(linalg.Largest(v))
 	m := kernel.View(shape.Rows, shape.Cols, slices.Clone(v))
 	kernel.Scale(1/unit, m.Data)
 	if m.Rows > m.Cols {

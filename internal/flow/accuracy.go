@@ -3,9 +3,8 @@ package flow
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 // tolerance is the relative error allowed in one step.
@@ -39,9 +38,10 @@ func (a *accuracy) set(m *mirror) {
 			a.peak[j] = z
 		}
 	}
-	perWeight := 1 / max(length(m.w), a.floor)
-	a.effect = max(length(floats.MulTo(a.scratch[:size], m.w, a.columns)), a.floor*largest(a.columns))
-	perEffect, perDual := 1/a.effect, 1/length(a.peak)
+	perWeight := 1 / max(linalg.Length(m.w), a.floor)
+	kernel.Multiply(a.scratch, 1, m.w, a.columns)
+	a.effect = max(linalg.Length(a.scratch[:size]), a.floor*linalg.Largest(a.columns))
+	perEffect, perDual := 1/a.effect, 1/linalg.Length(a.peak)
 	for j, w := range m.w {
 		onZ, onW := 0.0, max(perWeight, a.columns[j]*perEffect)
 		if m.steep(j) {
@@ -55,7 +55,8 @@ func (a *accuracy) set(m *mirror) {
 
 // Size measures a change to (z, w) in units of the error allowed.
 func (a *accuracy) Size(change []float64) float64 {
-	return length(floats.MulTo(a.scratch, a.strictness, change))
+	kernel.Multiply(a.scratch, 1, a.strictness, change)
+	return linalg.Length(a.scratch)
 }
 
 // read returns the weights of a state that is only near the mirror's graph, as one between two steps
@@ -77,12 +78,4 @@ func (a *accuracy) read(m *mirror, state []float64) []float64 {
 		}
 	}
 	return w
-}
-
-// length returns ‖x‖₂.
-func length(x []float64) float64 {
-	if square := kernel.Dot(x, x); square > 1e-280 && square < 1e280 {
-		return math.Sqrt(square)
-	}
-	return floats.Norm(x, 2)
 }

@@ -34,7 +34,7 @@ func (p *pullForm) comply() {
 
 // scale sets R, given the diagonal of A·C·Aᵀ. A curve too weak to matter is raised, as R divides.
 func (p *pullForm) scale(reach func(i int) float64) {
-	top := largest(p.curve)
+	top := linalg.Largest(p.curve)
 	for i, curve := range p.curve {
 		p.root[i] = math.Sqrt(max(curve, min(1e-30/reach(i), 1e-30*top), 1e-300))
 	}
@@ -68,9 +68,7 @@ func (p *pullForm) addCoupled(dst, x []float64) {
 
 // reduce writes the right-hand side to y. It overwrites scratch and shortfall.
 func (p *pullForm) reduce(scratch, right, shortfall []float64) {
-	for j, c := range p.compliance {
-		scratch[j] = c * right[j]
-	}
+	kernel.Multiply(scratch, 1, p.compliance, right)
 	p.margins(p.y, scratch)
 	for i, root := range p.root {
 		p.y[i] *= -root
@@ -81,14 +79,16 @@ func (p *pullForm) reduce(scratch, right, shortfall []float64) {
 
 // expand writes δw, Aᵀ·δu and δu for the solution y.
 func (p *pullForm) expand(step, pushed, right, change, y []float64) {
-	for i, root := range p.root {
-		change[i] = root * y[i]
-	}
+	kernel.Multiply(change, 1, p.root, y)
 	p.push(pushed, change)
 	for j, c := range p.compliance {
 		step[j] = c * (right[j] + pushed[j])
 	}
 }
+
+// dualMatrices outlive a dual, so that the next list of terms can use their memory. a is A, gram is
+// A·C·Aᵀ, and lower is the factor.
+type dualMatrices struct{ a, block, gram, lower kernel.Matrix }
 
 // dual solves for the pulls, by a factorisation.
 //
@@ -97,14 +97,14 @@ func (p *pullForm) expand(step, pushed, right, change, y []float64) {
 // H_F + V·Vᵀ, where V = A_Fᵀ·R·L⁻ᵀ and L·Lᵀ is the matrix on the pulls.
 type dual struct {
 	pullForm
+	*dualMatrices
 	columns []float64
-	// a is A, and gram is A·C·Aᵀ for the compliance in gramOf.
-	a, block, gram, lower kernel.Matrix
-	gramOf                []float64
-	soft                  []int
-	v, schur              kernel.Matrix
-	softStep, scratch     []float64
-	work                  float64
+	// gramOf is the compliance from which gram was formed.
+	gramOf            []float64
+	soft              []int
+	v, schur          kernel.Matrix
+	softStep, scratch []float64
+	work              float64
 }
 
 func (d *dual) cost() float64 { return d.work }
@@ -112,8 +112,9 @@ func (d *dual) cost() float64 { return d.work }
 func (d *dual) factor() bool {
 	n := len(d.list)
 	if d.scratch == nil {
-		d.a, d.block = d.dense(), kernel.NewMatrix(n, min(blockSize, len(d.columns)))
-		d.gram, d.lower, d.scratch = kernel.NewMatrix(n, n), kernel.NewMatrix(n, n), make([]float64, len(d.columns))
+		d.a, d.block = d.a.Resized(n, len(d.columns)), d.block.Resized(n, min(blockSize, len(d.columns)))
+		d.gram, d.lower, d.scratch = d.gram.Resized(n, n), d.lower.Resized(n, n), make([]float64, len(d.columns))
+		d.writeOut(d.a)
 	}
 	d.comply()
 	d.soften()
@@ -128,13 +129,13 @@ func (d *dual) factor() bool {
 // soften chooses F: the weights whose share of the matrix is far above both 1 and the nth largest.
 func (d *dual) soften() {
 	const swamping = 1e5
-	curve := largest(d.curve)
+	curve := linalg.Largest(d.curve)
 	stiffness := func(j int) float64 { return d.compliance[j] * d.columns[j] * d.columns[j] }
 	for j := range d.scratch {
 		d.scratch[j] = stiffness(j)
 	}
 	d.soft = d.soft[:0]
-	if largest(d.scratch) <= swamping*max(1/curve, smallest(d.scratch)) {
+	if linalg.Largest(d.scratch) <= swamping*max(1/curve, smallest(d.scratch)) {
 		return
 	}
 	slices.Sort(d.scratch)
@@ -156,10 +157,7 @@ func (d *dual) multiply() {
 	for first := 0; first < size && d.meter.ctx.Err() == nil; first += blockSize {
 		roots := d.scratch[first:min(first+blockSize, size)]
 		for i := range n {
-			from, to := d.a.Row(i)[first:][:len(roots)], d.block.Row(i)[:len(roots)]
-			for j, root := range roots {
-				to[j] = root * from[j]
-			}
+			kernel.Multiply(d.block.Row(i), 1, roots, d.a.Row(i)[first:])
 		}
 		linalg.AddAAt(d.pool, d.gram, 1, d.block.Block(0, 0, n, len(roots)))
 	}
@@ -170,11 +168,8 @@ func (d *dual) multiply() {
 // build writes B + R·A·C·Aᵀ·R to lower.
 func (d *dual) build() {
 	for i, root := range d.root {
-		from, to := d.gram.Row(i)[:i+1], d.lower.Row(i)[:i+1]
-		for k, other := range d.root[:i+1] {
-			to[k] = root * from[k] * other
-		}
-		to[i]++
+		kernel.Multiply(d.lower.Row(i), root, d.gram.Row(i)[:i+1], d.root)
+		d.lower.Row(i)[i]++
 	}
 	d.couple(func(i, k int, b float64) { d.lower.Row(i)[k] += b })
 }
@@ -217,5 +212,5 @@ func (d *dual) solve(step, pushed, right, shortfall []float64) {
 	for k, j := range d.soft {
 		step[j] = -d.softStep[k]
 	}
-	d.meter.spent += float64(len(d.lower.Data))
+	d.meter.spent += float64(d.lower.Rows * d.lower.Cols)
 }

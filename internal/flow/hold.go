@@ -3,6 +3,7 @@ package flow
 import (
 	"math"
 
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/loss"
 )
 
@@ -102,7 +103,7 @@ func (f *flow) tighten(s float64) {
 	}
 	f.hold.stiffness = 0
 	p.linearise()
-	firmness := max(1e7/s, 1e4) * largest(p.curve) / f.gamma
+	firmness := max(1e7/s, 1e4) * linalg.Largest(p.curve) / f.gamma
 	kept := 0.0
 	if firmness > 0 {
 		kept = min(f.hold.firmness/firmness, 1)

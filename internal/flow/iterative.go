@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 // conjugate solves M·x = b by conjugate gradients, for a matrix M ⪰ diag(floor) that is too large
@@ -26,7 +27,7 @@ func (c *conjugate) run(m *meter, multiply func(dst, x []float64), b []float64) 
 	const maxProducts, accuracy = 2000, 0.03
 	clear(c.x)
 	clear(c.direction)
-	size := largest(b) // taken out so that no square overflows
+	size := linalg.Largest(b) // taken out so that no square overflows
 	if size == 0 {
 		return
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tacit/tacit/dataset"
 	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/loss"
 )
@@ -132,7 +133,7 @@ func TestComesToRestAtAFiniteMinimiser(t *testing.T) {
 			decayed.Decay = 1e-3
 			for k, p := range []Problem{overlap, classes, decayed} {
 				_, end := path(t, p)
-				left := largest(gradient(p, end.Weights)) / largest(gradient(p, make([]float64, len(end.Weights))))
+				left := linalg.Largest(gradient(p, end.Weights)) / linalg.Largest(gradient(p, make([]float64, len(end.Weights))))
 				if end.Stop != AtRest || !(left < 1e-8) {
 					t.Errorf("seed %d, %s, problem %d: the flow %v with %g of its gradient left", seed, name, k, end.Stop, left)
 				}
@@ -220,7 +221,7 @@ func TestRandomClassesReachAnyTime(t *testing.T) {
 		}
 		p.Data.Outputs, p.Loss, p.Overlap = 3, loss.CrossEntropy{}, everyRow(p.Data)
 		end := Run(t.Context(), p, nil)
-		if left := largest(gradient(p, end.Weights)); !end.Stop.Complete() || !(left < 1e-3) {
+		if left := linalg.Largest(gradient(p, end.Weights)); !end.Stop.Complete() || !(left < 1e-3) {
 			t.Errorf("seed %d: the flow %v at 1e%g with a gradient of %g", seed, end.Stop, end.Log10T, left)
 		}
 	}

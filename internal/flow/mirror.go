@@ -103,7 +103,7 @@ func (m *mirror) bend() {
 // than its chord from 0.
 func (m *mirror) steep(j int) bool {
 	h, z, w := m.diagonal[j], m.z[j], m.w[j]
-	return m.full == nil && h < math.Inf(1) && (z > 0) == (w > 0) && h*math.Abs(w) > 1.01*math.Abs(z)
+	return h*math.Abs(w) > 1.01*math.Abs(z) && m.full == nil && h < math.Inf(1) && (z > 0) == (w > 0)
 }
 
 // settle notes a point (z, w) of the solution, and chooses there what each coordinate keeps: w
@@ -156,9 +156,8 @@ func (m *mirror) anchor(z, w []float64) (moved bool) {
 // tangent writes ẑ + H·(w − ŵ + step) − z: how far z must move to lie on the tangent once w has
 // taken the step, which may be nil.
 func (m *mirror) tangent(dst []float64, h curvature, z, w, step []float64) {
-	for j := range dst {
-		dst[j], m.scratch[j] = m.z[j]-z[j], w[j]-m.w[j]
-	}
+	kernel.Subtract(dst, 1, m.z, z)
+	kernel.Subtract(m.scratch, 1, w, m.w)
 	if step != nil {
 		kernel.Axpy(1, step, m.scratch)
 	}

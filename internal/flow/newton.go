@@ -150,12 +150,8 @@ func (f *flow) pullsAgree() bool {
 func (f *flow) iterate(z, w []float64) float64 {
 	moveZ, moveW := f.change[:f.size], f.weights(f.change)
 	f.mirror.tangent(f.right, f.system.curvature, z, w, nil)
-	for j, defect := range f.defect {
-		f.right[j] = defect - f.right[j]
-	}
-	for i, pull := range f.active.pull {
-		f.shortfall[i] = pull - f.u[i]
-	}
+	kernel.Subtract(f.right, 1, f.defect, f.right)
+	kernel.Subtract(f.shortfall, 1, f.active.pull, f.u)
 	f.solver.solve(moveW, f.pushed, f.right, f.shortfall)
 	f.mirror.tangent(moveZ, f.system.curvature, z, w, moveW)
 	f.recentre(z, moveZ, moveW)

@@ -127,7 +127,7 @@ func (p *primal) solve(step, pushed, right, shortfall []float64) {
 // gather writes Aᵀ·shortfall to pushed, and right plus that to dst.
 func (s *system) gather(dst, pushed, right, shortfall []float64) {
 	clear(pushed)
-	if largest(shortfall) != 0 {
+	if linalg.Largest(shortfall) != 0 {
 		s.push(pushed, shortfall)
 	}
 	copy(dst, right)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/loss"
 )
 
@@ -64,7 +65,7 @@ func (p *pulls) rescale(shift float64) {
 	for _, i := range p.held {
 		p.pull[i], p.share[i] = 0, 0
 	}
-	p.top = largest(p.pull)
+	p.top = linalg.Largest(p.pull)
 	for _, i := range p.held {
 		p.pull[i] = p.hold.stiffness * (p.hold.aim[p.list[i].id] - p.margin[i])
 	}
@@ -118,7 +119,7 @@ func (p *pulls) linearise() {
 func (p *pulls) difference() {
 	step := 1e-4
 	if p.loss.Traits().Tail != loss.ExponentialTail {
-		step *= max(largest(p.margin), largest(p.labels), 1e-300)
+		step *= max(linalg.Largest(p.margin), linalg.Largest(p.labels), 1e-300)
 	}
 	for i, m := range p.margin {
 		p.curve[i] = m + step

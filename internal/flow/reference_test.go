@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/testkit"
 )
 
@@ -36,7 +37,7 @@ func TestGrowsAlongTheReferenceMargins(t *testing.T) {
 			p := logistic(reference(t, record.File, record.Classes...), nil, 1e6)
 			p.Data.X.Ones = record.Intercept == "penalized"
 			points, _ := path(t, p)
-			near(t, "‖w‖/ln t", []float64{length(points[0]) / (1e6 * math.Ln10)}, []float64{record.Upper}, 2e-5)
+			near(t, "‖w‖/ln t", []float64{linalg.Length(points[0]) / (1e6 * math.Ln10)}, []float64{record.Upper}, 2e-5)
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/loss"
 )
 
@@ -45,7 +46,7 @@ func newFlow(ctx context.Context, p Problem) *flow {
 	}
 	f.all = f.newPulls(allTerms(p.Data, f.traits.Task != loss.Regression, &f.meter))
 	f.columns, f.lengths = f.all.sizes()
-	f.longest = largest(f.lengths)
+	f.longest = linalg.Largest(f.lengths)
 	f.peak, f.strictness, f.scratch = make([]float64, size), make([]float64, 2*size), make([]float64, 2*size)
 	f.system.pool = p.Pool
 	f.activate(f.all)
@@ -96,9 +97,9 @@ func (f *flow) prepare() start {
 	}
 	f.all.rescale(shift)
 	f.force(first.velocity, f.all, first.w)
-	speed := largest(first.velocity)
+	speed := linalg.Largest(first.velocity)
 	switch {
-	case !finite(speed) || !finite(largest(first.z)):
+	case !finite(speed) || !finite(linalg.Largest(first.z)):
 		first.stop = Unrepresentable
 	case speed == 0:
 		first.stop = AtRest
@@ -118,14 +119,14 @@ func (f *flow) prepare() start {
 // that changes the force, of size speed, by less than a tenth.
 func (f *flow) probe(first start, shift, speed float64) float64 {
 	state, force := make([]float64, 2*f.size), make([]float64, f.size)
-	low, high := math.Log(max(1e-14*largest(first.z), 1e-290)), 690.0
+	low, high := math.Log(max(1e-14*linalg.Largest(first.z), 1e-290)), 690.0
 	for high-low > 1 {
 		middle := (low + high) / 2
 		w := f.weights(f.slide(state, first, math.Exp(middle)))
 		f.all.evaluate(w, shift)
 		f.force(force, f.all, w)
 		kernel.Axpy(-speed, first.velocity, force)
-		if largest(force) < 0.1*speed {
+		if linalg.Largest(force) < 0.1*speed {
 			low = middle
 		} else {
 			high = middle
@@ -140,7 +141,7 @@ func (f *flow) begin(first start) Stop {
 	for j, w := range f.weights(state) {
 		f.floor, f.peak[j] = max(f.floor, math.Abs(w-first.w[j])), math.Abs(state[j])
 	}
-	if !finite(largest(f.coast(state, first, firstStep))) {
+	if !finite(linalg.Largest(f.coast(state, first, firstStep))) {
 		return Unrepresentable
 	}
 	copy(f.mirror.z, state)

@@ -20,6 +20,7 @@ type system struct {
 	// shift is that of the pulls that were linearised.
 	shift float64
 	pool  *parallel.Pool
+	spare dualMatrices
 }
 
 // solver solves a system, by eliminating either δu or δw.
@@ -42,7 +43,7 @@ func newSolver(s *system, columns []float64) solver {
 	case s.full != nil || direct && !wide:
 		return &primal{system: s}
 	case direct:
-		return &dual{pullForm: newPullForm(s), columns: columns}
+		return &dual{pullForm: newPullForm(s), dualMatrices: &s.spare, columns: columns}
 	case wide:
 		return &iterativeDual{pullForm: newPullForm(s)}
 	}

@@ -160,9 +160,9 @@ func (t *terms) entries(i int, visit func(j int, a float64)) {
 	}
 }
 
-// dense returns a copy of A.
-func (t *terms) dense() kernel.Matrix {
-	a := kernel.NewMatrix(len(t.list), t.cols*t.outputs)
+// writeOut copies A to a.
+func (t *terms) writeOut(a kernel.Matrix) {
+	clear(a.Data)
 	for i, next := range t.list {
 		own := t.run(a.Row(i), next.own)
 		t.x.Row(own, int(next.row))
@@ -171,7 +171,6 @@ func (t *terms) dense() kernel.Matrix {
 			kernel.Axpy(-1, own, t.run(a.Row(i), next.rival))
 		}
 	}
-	return a
 }
 
 // sizes returns the largest |aᵢⱼ| in each column, and the length of each aᵢ.
@@ -210,15 +209,6 @@ func (t *terms) groups(visit func(first, end int)) {
 			first = i + 1
 		}
 	}
-}
-
-// largest returns the largest |xᵢ|, or NaN if there is one.
-func largest(x []float64) float64 {
-	var top uint64 // the order of floats without their sign is that of their bits
-	for _, v := range x {
-		top = max(top, math.Float64bits(v)&^(1<<63))
-	}
-	return math.Float64frombits(top)
 }
 
 // smallest returns the least xᵢ, or +Inf if there is none.

@@ -3,6 +3,7 @@ package flow
 import (
 	"math"
 
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/loss"
 )
 
@@ -55,7 +56,7 @@ func (f *flow) review(s float64, state []float64) (stop Stop, reach float64) {
 		copy(f.mark, w)
 		f.markTime = s
 	}
-	if f.blurred(w) > pullResidual || largest(state) > huge {
+	if f.blurred(w) > pullResidual || linalg.Largest(state) > huge {
 		return Unrepresentable, 0
 	}
 	if f.crawling(s) {
@@ -78,7 +79,7 @@ func (f *flow) examine(z, w []float64) (atRest bool) {
 	for j := range w {
 		f.mark[j] = w[j] - f.mark[j]
 	}
-	moved := largest(f.mark) / max(largest(w), f.floor)
+	moved := linalg.Largest(f.mark) / max(linalg.Largest(w), f.floor)
 	if moved < 1e-5 && len(f.active.held) == 0 && f.balanced(z, w) {
 		f.balances++
 		return moved < 1e-9 || f.balances > 2
@@ -114,7 +115,7 @@ func (f *flow) balanced(z, w []float64) bool {
 	}
 	f.Potential.Invert(farW, farZ)
 	for j := range w {
-		if farZ[j] != z[j] && !(farW[j] == w[j] || math.Abs(w[j]) <= rounding*largest(w) && math.Abs(farW[j]) < math.Abs(w[j])) {
+		if farZ[j] != z[j] && !(farW[j] == w[j] || math.Abs(w[j]) <= rounding*linalg.Largest(w) && math.Abs(farW[j]) < math.Abs(w[j])) {
 			return false
 		}
 	}
@@ -138,7 +139,7 @@ func (f *flow) diagnose(state []float64) Stop {
 	if stop := f.meter.stop(); stop != running {
 		return stop
 	}
-	if largest(state) > huge/1e15 || f.logPull > math.Log(huge/1e15) || f.blurred(f.weights(state)) > pullResidual/100 {
+	if linalg.Largest(state) > huge/1e15 || f.logPull > math.Log(huge/1e15) || f.blurred(f.weights(state)) > pullResidual/100 {
 		return Unrepresentable
 	}
 	return Stalled

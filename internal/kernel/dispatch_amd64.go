@@ -41,6 +41,23 @@ func dotExact(hi, lo, x, y []float64) {
 }
 
 //go:noescape
+func dotAbsAVX512(x, y []float64) float64
+
+//go:noescape
+func dotAbsAVX2(x, y []float64) float64
+
+func dotAbs(x, y []float64) float64 {
+	switch active {
+	case setAVX512:
+		return dotAbsAVX512(x, y)
+	case setAVX2:
+		return dotAbsAVX2(x, y)
+	default:
+		return dotAbsGo(x, y)
+	}
+}
+
+//go:noescape
 func axpyAVX512(a float64, x, y []float64)
 
 //go:noescape
@@ -71,6 +88,74 @@ func axpyExact(a float64, x, hi, lo []float64) {
 		axpyExactAVX2(a, x, hi, lo)
 	default:
 		axpyExactGo(a, x, hi, lo)
+	}
+}
+
+//go:noescape
+func axpyAbsAVX512(a float64, x, y []float64)
+
+//go:noescape
+func axpyAbsAVX2(a float64, x, y []float64)
+
+func axpyAbs(a float64, x, y []float64) {
+	switch active {
+	case setAVX512:
+		axpyAbsAVX512(a, x, y)
+	case setAVX2:
+		axpyAbsAVX2(a, x, y)
+	default:
+		axpyAbsGo(a, x, y)
+	}
+}
+
+//go:noescape
+func multiplyAVX512(dst []float64, a float64, x, y []float64)
+
+//go:noescape
+func multiplyAVX2(dst []float64, a float64, x, y []float64)
+
+func multiply(dst []float64, a float64, x, y []float64) {
+	switch active {
+	case setAVX512:
+		multiplyAVX512(dst, a, x, y)
+	case setAVX2:
+		multiplyAVX2(dst, a, x, y)
+	default:
+		multiplyGo(dst, a, x, y)
+	}
+}
+
+//go:noescape
+func subtractAVX512(dst []float64, a float64, x, y []float64)
+
+//go:noescape
+func subtractAVX2(dst []float64, a float64, x, y []float64)
+
+func subtract(dst []float64, a float64, x, y []float64) {
+	switch active {
+	case setAVX512:
+		subtractAVX512(dst, a, x, y)
+	case setAVX2:
+		subtractAVX2(dst, a, x, y)
+	default:
+		subtractGo(dst, a, x, y)
+	}
+}
+
+//go:noescape
+func widenAVX512(low, high, x []float64)
+
+//go:noescape
+func widenAVX2(low, high, x []float64)
+
+func widen(low, high, x []float64) {
+	switch active {
+	case setAVX512:
+		widenAVX512(low, high, x)
+	case setAVX2:
+		widenAVX2(low, high, x)
+	default:
+		widenGo(low, high, x)
 	}
 }
 
@@ -207,6 +292,23 @@ func addRows(dst, a, c []float64, stride int) {
 		addRowsAVX2(dst, a, c, stride)
 	default:
 		addRowsGo(dst, a, c, stride)
+	}
+}
+
+//go:noescape
+func mulTriangleAVX512(dst, sum, tiles, x []float64, width int)
+
+//go:noescape
+func mulTriangleAVX2(dst, sum, tiles, x []float64, width int)
+
+func mulTriangle(dst, sum, tiles, x []float64, width int) {
+	switch active {
+	case setAVX512:
+		mulTriangleAVX512(dst, sum, tiles, x, width)
+	case setAVX2:
+		mulTriangleAVX2(dst, sum, tiles, x, width)
+	default:
+		mulTriangleGo(dst, sum, tiles, x, width)
 	}
 }
 

@@ -31,6 +31,18 @@ func dotExact(hi, lo, x, y []float64) {
 }
 
 //go:noescape
+func dotAbsNEON(x, y []float64) float64
+
+func dotAbs(x, y []float64) float64 {
+	switch active {
+	case setNEON:
+		return dotAbsNEON(x, y)
+	default:
+		return dotAbsGo(x, y)
+	}
+}
+
+//go:noescape
 func axpyNEON(a float64, x, y []float64)
 
 func axpy(a float64, x, y []float64) {
@@ -51,6 +63,54 @@ func axpyExact(a float64, x, hi, lo []float64) {
 		axpyExactNEON(a, x, hi, lo)
 	default:
 		axpyExactGo(a, x, hi, lo)
+	}
+}
+
+//go:noescape
+func axpyAbsNEON(a float64, x, y []float64)
+
+func axpyAbs(a float64, x, y []float64) {
+	switch active {
+	case setNEON:
+		axpyAbsNEON(a, x, y)
+	default:
+		axpyAbsGo(a, x, y)
+	}
+}
+
+//go:noescape
+func multiplyNEON(dst []float64, a float64, x, y []float64)
+
+func multiply(dst []float64, a float64, x, y []float64) {
+	switch active {
+	case setNEON:
+		multiplyNEON(dst, a, x, y)
+	default:
+		multiplyGo(dst, a, x, y)
+	}
+}
+
+//go:noescape
+func subtractNEON(dst []float64, a float64, x, y []float64)
+
+func subtract(dst []float64, a float64, x, y []float64) {
+	switch active {
+	case setNEON:
+		subtractNEON(dst, a, x, y)
+	default:
+		subtractGo(dst, a, x, y)
+	}
+}
+
+//go:noescape
+func widenNEON(low, high, x []float64)
+
+func widen(low, high, x []float64) {
+	switch active {
+	case setNEON:
+		widenNEON(low, high, x)
+	default:
+		widenGo(low, high, x)
 	}
 }
 
@@ -147,6 +207,18 @@ func addRows(dst, a, c []float64, stride int) {
 		addRowsNEON(dst, a, c, stride)
 	default:
 		addRowsGo(dst, a, c, stride)
+	}
+}
+
+//go:noescape
+func mulTriangleNEON(dst, sum, tiles, x []float64, width int)
+
+func mulTriangle(dst, sum, tiles, x []float64, width int) {
+	switch active {
+	case setNEON:
+		mulTriangleNEON(dst, sum, tiles, x, width)
+	default:
+		mulTriangleGo(dst, sum, tiles, x, width)
 	}
 }
 

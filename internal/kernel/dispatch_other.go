@@ -14,12 +14,32 @@ func dotExact(hi, lo, x, y []float64) {
 	dotExactGo(hi, lo, x, y)
 }
 
+func dotAbs(x, y []float64) float64 {
+	return dotAbsGo(x, y)
+}
+
 func axpy(a float64, x, y []float64) {
 	axpyGo(a, x, y)
 }
 
 func axpyExact(a float64, x, hi, lo []float64) {
 	axpyExactGo(a, x, hi, lo)
+}
+
+func axpyAbs(a float64, x, y []float64) {
+	axpyAbsGo(a, x, y)
+}
+
+func multiply(dst []float64, a float64, x, y []float64) {
+	multiplyGo(dst, a, x, y)
+}
+
+func subtract(dst []float64, a float64, x, y []float64) {
+	subtractGo(dst, a, x, y)
+}
+
+func widen(low, high, x []float64) {
+	widenGo(low, high, x)
 }
 
 func scale(a float64, x []float64) {
@@ -52,6 +72,10 @@ func dotTile(dst, a, b []float64, depth, aStride, bStride int) {
 
 func addRows(dst, a, c []float64, stride int) {
 	addRowsGo(dst, a, c, stride)
+}
+
+func mulTriangle(dst, sum, tiles, x []float64, width int) {
+	mulTriangleGo(dst, sum, tiles, x, width)
 }
 
 func addStrip(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile int) {

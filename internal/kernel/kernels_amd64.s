@@ -147,6 +147,114 @@ done3:
 	VZEROUPPER
 	RET
 
+// func dotAbsAVX512(x []float64, y []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·dotAbsAVX512(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), BX
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   x_len+8(FP), CX
+
+	// 32 floats at a time.
+	CMPQ CX, $+32
+	JL   done2
+
+loop1:
+	VMOVUPD     (AX), Z4
+	VXORPD      Z5, Z5, Z5
+	VSUBPD      Z4, Z5, Z5
+	VMAXPD      Z4, Z5, Z5
+	VMOVUPD     (BX), Z6
+	VXORPD      Z7, Z7, Z7
+	VSUBPD      Z6, Z7, Z7
+	VMAXPD      Z6, Z7, Z7
+	VFMADD231PD Z7, Z5, Z0
+	VMOVUPD     64(AX), Z4
+	VXORPD      Z5, Z5, Z5
+	VSUBPD      Z4, Z5, Z5
+	VMAXPD      Z4, Z5, Z5
+	VMOVUPD     64(BX), Z6
+	VXORPD      Z7, Z7, Z7
+	VSUBPD      Z6, Z7, Z7
+	VMAXPD      Z6, Z7, Z7
+	VFMADD231PD Z7, Z5, Z1
+	VMOVUPD     128(AX), Z4
+	VXORPD      Z5, Z5, Z5
+	VSUBPD      Z4, Z5, Z5
+	VMAXPD      Z4, Z5, Z5
+	VMOVUPD     128(BX), Z6
+	VXORPD      Z7, Z7, Z7
+	VSUBPD      Z6, Z7, Z7
+	VMAXPD      Z6, Z7, Z7
+	VFMADD231PD Z7, Z5, Z2
+	VMOVUPD     192(AX), Z4
+	VXORPD      Z5, Z5, Z5
+	VSUBPD      Z4, Z5, Z5
+	VMAXPD      Z4, Z5, Z5
+	VMOVUPD     192(BX), Z6
+	VXORPD      Z7, Z7, Z7
+	VSUBPD      Z6, Z7, Z7
+	VMAXPD      Z6, Z7, Z7
+	VFMADD231PD Z7, Z5, Z3
+	ADDQ        $+256, AX
+	ADDQ        $+256, BX
+	ADDQ        $-32, CX
+	CMPQ        CX, $+32
+	JGE         loop1
+
+done2:
+	// 8 floats at a time.
+	CMPQ CX, $+8
+	JL   done4
+
+loop3:
+	VMOVUPD     (AX), Z4
+	VXORPD      Z5, Z5, Z5
+	VSUBPD      Z4, Z5, Z5
+	VMAXPD      Z4, Z5, Z5
+	VMOVUPD     (BX), Z6
+	VXORPD      Z7, Z7, Z7
+	VSUBPD      Z6, Z7, Z7
+	VMAXPD      Z6, Z7, Z7
+	VFMADD231PD Z7, Z5, Z0
+	ADDQ        $+64, AX
+	ADDQ        $+64, BX
+	ADDQ        $-8, CX
+	CMPQ        CX, $+8
+	JGE         loop3
+
+done4:
+	// The floats left over.
+	CMPQ         CX, $+1
+	JL           done5
+	VPBROADCASTQ CX, Z4
+	VPCMPGTQ     ramp<>+0(SB), Z4, K1
+	VMOVUPD.Z    (AX), K1, Z5
+	VXORPD       Z6, Z6, Z6
+	VSUBPD       Z5, Z6, Z6
+	VMAXPD       Z5, Z6, Z6
+	VMOVUPD.Z    (BX), K1, Z7
+	VXORPD       Z8, Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VMAXPD       Z7, Z8, Z8
+	VFMADD231PD  Z8, Z6, Z0
+
+done5:
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z3, Z2, Z2
+	VADDPD        Z2, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VHADDPD       Y0, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDSD        X1, X0, X0
+	VMOVSD        X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
 // func axpyAVX512(a float64, x []float64, y []float64)
 // Requires: AVX, AVX512F
 TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
@@ -274,6 +382,292 @@ done2:
 	VMOVUPD      Z3, K1, (CX)
 
 done3:
+	VZEROUPPER
+	RET
+
+// func axpyAbsAVX512(a float64, x []float64, y []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·axpyAbsAVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSD a+0(FP), Z0
+	MOVQ         x_base+8(FP), AX
+	MOVQ         y_base+32(FP), BX
+	MOVQ         x_len+16(FP), CX
+
+	// 32 floats at a time.
+	CMPQ CX, $+32
+	JL   done2
+
+loop1:
+	VMOVUPD     (BX), Z1
+	VMOVUPD     (AX), Z2
+	VXORPD      Z3, Z3, Z3
+	VSUBPD      Z2, Z3, Z3
+	VMAXPD      Z2, Z3, Z3
+	VFMADD231PD Z3, Z0, Z1
+	VMOVUPD     Z1, (BX)
+	VMOVUPD     64(BX), Z1
+	VMOVUPD     64(AX), Z2
+	VXORPD      Z3, Z3, Z3
+	VSUBPD      Z2, Z3, Z3
+	VMAXPD      Z2, Z3, Z3
+	VFMADD231PD Z3, Z0, Z1
+	VMOVUPD     Z1, 64(BX)
+	VMOVUPD     128(BX), Z1
+	VMOVUPD     128(AX), Z2
+	VXORPD      Z3, Z3, Z3
+	VSUBPD      Z2, Z3, Z3
+	VMAXPD      Z2, Z3, Z3
+	VFMADD231PD Z3, Z0, Z1
+	VMOVUPD     Z1, 128(BX)
+	VMOVUPD     192(BX), Z1
+	VMOVUPD     192(AX), Z2
+	VXORPD      Z3, Z3, Z3
+	VSUBPD      Z2, Z3, Z3
+	VMAXPD      Z2, Z3, Z3
+	VFMADD231PD Z3, Z0, Z1
+	VMOVUPD     Z1, 192(BX)
+	ADDQ        $+256, AX
+	ADDQ        $+256, BX
+	ADDQ        $-32, CX
+	CMPQ        CX, $+32
+	JGE         loop1
+
+done2:
+	// 8 floats at a time.
+	CMPQ CX, $+8
+	JL   done4
+
+loop3:
+	VMOVUPD     (BX), Z1
+	VMOVUPD     (AX), Z2
+	VXORPD      Z3, Z3, Z3
+	VSUBPD      Z2, Z3, Z3
+	VMAXPD      Z2, Z3, Z3
+	VFMADD231PD Z3, Z0, Z1
+	VMOVUPD     Z1, (BX)
+	ADDQ        $+64, AX
+	ADDQ        $+64, BX
+	ADDQ        $-8, CX
+	CMPQ        CX, $+8
+	JGE         loop3
+
+done4:
+	// The floats left over.
+	CMPQ         CX, $+1
+	JL           done5
+	VPBROADCASTQ CX, Z1
+	VPCMPGTQ     ramp<>+0(SB), Z1, K1
+	VMOVUPD.Z    (BX), K1, Z2
+	VMOVUPD.Z    (AX), K1, Z3
+	VXORPD       Z4, Z4, Z4
+	VSUBPD       Z3, Z4, Z4
+	VMAXPD       Z3, Z4, Z4
+	VFMADD231PD  Z4, Z0, Z2
+	VMOVUPD      Z2, K1, (BX)
+
+done5:
+	VZEROUPPER
+	RET
+
+// func multiplyAVX512(dst []float64, a float64, x []float64, y []float64)
+// Requires: AVX, AVX512F
+TEXT ·multiplyAVX512(SB), NOSPLIT, $0-80
+	VBROADCASTSD a+24(FP), Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), BX
+	MOVQ         y_base+56(FP), CX
+	MOVQ         x_len+40(FP), DX
+
+	// 16 floats at a time.
+	CMPQ DX, $+16
+	JL   done2
+
+loop1:
+	VMOVUPD (BX), Z1
+	VMOVUPD (CX), Z2
+	VMULPD  Z1, Z0, Z3
+	VMULPD  Z2, Z3, Z4
+	VMOVUPD Z4, (AX)
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 64(CX), Z2
+	VMULPD  Z1, Z0, Z3
+	VMULPD  Z2, Z3, Z4
+	VMOVUPD Z4, 64(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, BX
+	ADDQ    $+128, CX
+	ADDQ    $-16, DX
+	CMPQ    DX, $+16
+	JGE     loop1
+
+done2:
+	// 8 floats at a time.
+	CMPQ DX, $+8
+	JL   done4
+
+loop3:
+	VMOVUPD (BX), Z1
+	VMOVUPD (CX), Z2
+	VMULPD  Z1, Z0, Z3
+	VMULPD  Z2, Z3, Z4
+	VMOVUPD Z4, (AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, BX
+	ADDQ    $+64, CX
+	ADDQ    $-8, DX
+	CMPQ    DX, $+8
+	JGE     loop3
+
+done4:
+	// The floats left over.
+	CMPQ         DX, $+1
+	JL           done5
+	VPBROADCASTQ DX, Z1
+	VPCMPGTQ     ramp<>+0(SB), Z1, K1
+	VMOVUPD.Z    (BX), K1, Z2
+	VMOVUPD.Z    (CX), K1, Z3
+	VMULPD       Z2, Z0, Z4
+	VMULPD       Z3, Z4, Z5
+	VMOVUPD      Z5, K1, (AX)
+
+done5:
+	VZEROUPPER
+	RET
+
+// func subtractAVX512(dst []float64, a float64, x []float64, y []float64)
+// Requires: AVX, AVX512F
+TEXT ·subtractAVX512(SB), NOSPLIT, $0-80
+	VBROADCASTSD a+24(FP), Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), BX
+	MOVQ         y_base+56(FP), CX
+	MOVQ         x_len+40(FP), DX
+
+	// 16 floats at a time.
+	CMPQ DX, $+16
+	JL   done2
+
+loop1:
+	VMOVUPD (BX), Z1
+	VMOVUPD (CX), Z2
+	VSUBPD  Z2, Z1, Z3
+	VMULPD  Z3, Z0, Z4
+	VMOVUPD Z4, (AX)
+	VMOVUPD 64(BX), Z1
+	VMOVUPD 64(CX), Z2
+	VSUBPD  Z2, Z1, Z3
+	VMULPD  Z3, Z0, Z4
+	VMOVUPD Z4, 64(AX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, BX
+	ADDQ    $+128, CX
+	ADDQ    $-16, DX
+	CMPQ    DX, $+16
+	JGE     loop1
+
+done2:
+	// 8 floats at a time.
+	CMPQ DX, $+8
+	JL   done4
+
+loop3:
+	VMOVUPD (BX), Z1
+	VMOVUPD (CX), Z2
+	VSUBPD  Z2, Z1, Z3
+	VMULPD  Z3, Z0, Z4
+	VMOVUPD Z4, (AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, BX
+	ADDQ    $+64, CX
+	ADDQ    $-8, DX
+	CMPQ    DX, $+8
+	JGE     loop3
+
+done4:
+	// The floats left over.
+	CMPQ         DX, $+1
+	JL           done5
+	VPBROADCASTQ DX, Z1
+	VPCMPGTQ     ramp<>+0(SB), Z1, K1
+	VMOVUPD.Z    (BX), K1, Z2
+	VMOVUPD.Z    (CX), K1, Z3
+	VSUBPD       Z3, Z2, Z4
+	VMULPD       Z4, Z0, Z5
+	VMOVUPD      Z5, K1, (AX)
+
+done5:
+	VZEROUPPER
+	RET
+
+// func widenAVX512(low []float64, high []float64, x []float64)
+// Requires: AVX, AVX512F
+TEXT ·widenAVX512(SB), NOSPLIT, $0-72
+	MOVQ low_base+0(FP), AX
+	MOVQ high_base+24(FP), BX
+	MOVQ x_base+48(FP), CX
+	MOVQ x_len+56(FP), DX
+
+	// 16 floats at a time.
+	CMPQ DX, $+16
+	JL   done2
+
+loop1:
+	VMOVUPD (CX), Z0
+	VMOVUPD (AX), Z1
+	VMINPD  Z0, Z1, Z2
+	VMOVUPD Z2, (AX)
+	VMOVUPD (BX), Z3
+	VMAXPD  Z0, Z3, Z4
+	VMOVUPD Z4, (BX)
+	VMOVUPD 64(CX), Z0
+	VMOVUPD 64(AX), Z1
+	VMINPD  Z0, Z1, Z2
+	VMOVUPD Z2, 64(AX)
+	VMOVUPD 64(BX), Z3
+	VMAXPD  Z0, Z3, Z4
+	VMOVUPD Z4, 64(BX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, BX
+	ADDQ    $+128, CX
+	ADDQ    $-16, DX
+	CMPQ    DX, $+16
+	JGE     loop1
+
+done2:
+	// 8 floats at a time.
+	CMPQ DX, $+8
+	JL   done4
+
+loop3:
+	VMOVUPD (CX), Z0
+	VMOVUPD (AX), Z1
+	VMINPD  Z0, Z1, Z2
+	VMOVUPD Z2, (AX)
+	VMOVUPD (BX), Z3
+	VMAXPD  Z0, Z3, Z4
+	VMOVUPD Z4, (BX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, BX
+	ADDQ    $+64, CX
+	ADDQ    $-8, DX
+	CMPQ    DX, $+8
+	JGE     loop3
+
+done4:
+	// The floats left over.
+	CMPQ         DX, $+1
+	JL           done5
+	VPBROADCASTQ DX, Z0
+	VPCMPGTQ     ramp<>+0(SB), Z0, K1
+	VMOVUPD.Z    (CX), K1, Z1
+	VMOVUPD.Z    (AX), K1, Z2
+	VMINPD       Z1, Z2, Z3
+	VMOVUPD      Z3, K1, (AX)
+	VMOVUPD.Z    (BX), K1, Z4
+	VMAXPD       Z1, Z4, Z5
+	VMOVUPD      Z5, K1, (BX)
+
+done5:
 	VZEROUPPER
 	RET
 
@@ -1545,6 +1939,143 @@ done23:
 	VMOVUPD Z1, K1, (AX)
 
 done21:
+	VZEROUPPER
+	RET
+
+// func mulTriangleAVX512(dst []float64, sum []float64, tiles []float64, x []float64, width int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·mulTriangleAVX512(SB), NOSPLIT, $0-104
+	MOVQ tiles_base+48(FP), AX
+	MOVQ x_len+80(FP), BX
+	MOVQ dst_base+0(FP), CX
+	MOVQ x_base+72(FP), DX
+	MOVQ width+96(FP), SI
+	CMPQ BX, $+8
+	JL   done2
+
+loop1:
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	VBROADCASTSD (DX), Z4
+	VBROADCASTSD 8(DX), Z5
+	VBROADCASTSD 16(DX), Z6
+	VBROADCASTSD 24(DX), Z7
+	ADDQ         $+32, DX
+	MOVQ         x_base+72(FP), DI
+	MOVQ         sum_base+24(FP), R8
+	MOVQ         SI, R9
+	CMPQ         R9, $+8
+	JL           done4
+
+loop3:
+	VMOVUPD     (DI), Z8
+	VMOVUPD     (R8), Z9
+	VMOVUPD     (AX), Z10
+	VFMADD231PD Z8, Z10, Z0
+	VFMADD231PD Z4, Z10, Z9
+	VMOVUPD     64(AX), Z10
+	VFMADD231PD Z8, Z10, Z1
+	VFMADD231PD Z5, Z10, Z9
+	VMOVUPD     128(AX), Z10
+	VFMADD231PD Z8, Z10, Z2
+	VFMADD231PD Z6, Z10, Z9
+	VMOVUPD     192(AX), Z10
+	VFMADD231PD Z8, Z10, Z3
+	VFMADD231PD Z7, Z10, Z9
+	VMOVUPD     Z9, (R8)
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	ADDQ        $+256, AX
+	ADDQ        $-8, R9
+	CMPQ        R9, $+8
+	JGE         loop3
+
+done4:
+	VEXTRACTF64X4 $0x01, Z0, Y8
+	VADDPD        Y8, Y0, Y0
+	VEXTRACTF64X4 $0x01, Z1, Y8
+	VADDPD        Y8, Y1, Y1
+	VEXTRACTF64X4 $0x01, Z2, Y8
+	VADDPD        Y8, Y2, Y2
+	VEXTRACTF64X4 $0x01, Z3, Y8
+	VADDPD        Y8, Y3, Y3
+	VHADDPD       Y1, Y0, Y0
+	VHADDPD       Y3, Y2, Y2
+	VPERM2F128    $0x21, Y2, Y0, Y1
+	VBLENDPD      $0x0c, Y2, Y0, Y0
+	VADDPD        Y1, Y0, Y0
+	VMOVUPD       Y0, (CX)
+	ADDQ          $+32, CX
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VXORPD        Z2, Z2, Z2
+	VXORPD        Z3, Z3, Z3
+	VXORPD        Z4, Z4, Z4
+	VXORPD        Z5, Z5, Z5
+	VXORPD        Z6, Z6, Z6
+	VXORPD        Z7, Z7, Z7
+	VBROADCASTSD  (DX), Z4
+	VBROADCASTSD  8(DX), Z5
+	VBROADCASTSD  16(DX), Z6
+	VBROADCASTSD  24(DX), Z7
+	ADDQ          $+32, DX
+	MOVQ          x_base+72(FP), DI
+	MOVQ          sum_base+24(FP), R8
+	MOVQ          SI, R9
+	CMPQ          R9, $+8
+	JL            done6
+
+loop5:
+	VMOVUPD     (DI), Z8
+	VMOVUPD     (R8), Z9
+	VMOVUPD     (AX), Z10
+	VFMADD231PD Z8, Z10, Z0
+	VFMADD231PD Z4, Z10, Z9
+	VMOVUPD     64(AX), Z10
+	VFMADD231PD Z8, Z10, Z1
+	VFMADD231PD Z5, Z10, Z9
+	VMOVUPD     128(AX), Z10
+	VFMADD231PD Z8, Z10, Z2
+	VFMADD231PD Z6, Z10, Z9
+	VMOVUPD     192(AX), Z10
+	VFMADD231PD Z8, Z10, Z3
+	VFMADD231PD Z7, Z10, Z9
+	VMOVUPD     Z9, (R8)
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	ADDQ        $+256, AX
+	ADDQ        $-8, R9
+	CMPQ        R9, $+8
+	JGE         loop5
+
+done6:
+	VEXTRACTF64X4 $0x01, Z0, Y8
+	VADDPD        Y8, Y0, Y0
+	VEXTRACTF64X4 $0x01, Z1, Y8
+	VADDPD        Y8, Y1, Y1
+	VEXTRACTF64X4 $0x01, Z2, Y8
+	VADDPD        Y8, Y2, Y2
+	VEXTRACTF64X4 $0x01, Z3, Y8
+	VADDPD        Y8, Y3, Y3
+	VHADDPD       Y1, Y0, Y0
+	VHADDPD       Y3, Y2, Y2
+	VPERM2F128    $0x21, Y2, Y0, Y1
+	VBLENDPD      $0x0c, Y2, Y0, Y0
+	VADDPD        Y1, Y0, Y0
+	VMOVUPD       Y0, (CX)
+	ADDQ          $+32, CX
+	ADDQ          $+8, SI
+	ADDQ          $-8, BX
+	CMPQ          BX, $+8
+	JGE           loop1
+
+done2:
 	VZEROUPPER
 	RET
 
@@ -3227,6 +3758,113 @@ done3:
 	VZEROUPPER
 	RET
 
+// func dotAbsAVX2(x []float64, y []float64) float64
+// Requires: AVX, AVX2, FMA3
+TEXT ·dotAbsAVX2(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), BX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   x_len+8(FP), CX
+
+	// 16 floats at a time.
+	CMPQ CX, $+16
+	JL   done2
+
+loop1:
+	VMOVUPD     (AX), Y4
+	VXORPD      Y5, Y5, Y5
+	VSUBPD      Y4, Y5, Y5
+	VMAXPD      Y4, Y5, Y5
+	VMOVUPD     (BX), Y6
+	VXORPD      Y7, Y7, Y7
+	VSUBPD      Y6, Y7, Y7
+	VMAXPD      Y6, Y7, Y7
+	VFMADD231PD Y7, Y5, Y0
+	VMOVUPD     32(AX), Y4
+	VXORPD      Y5, Y5, Y5
+	VSUBPD      Y4, Y5, Y5
+	VMAXPD      Y4, Y5, Y5
+	VMOVUPD     32(BX), Y6
+	VXORPD      Y7, Y7, Y7
+	VSUBPD      Y6, Y7, Y7
+	VMAXPD      Y6, Y7, Y7
+	VFMADD231PD Y7, Y5, Y1
+	VMOVUPD     64(AX), Y4
+	VXORPD      Y5, Y5, Y5
+	VSUBPD      Y4, Y5, Y5
+	VMAXPD      Y4, Y5, Y5
+	VMOVUPD     64(BX), Y6
+	VXORPD      Y7, Y7, Y7
+	VSUBPD      Y6, Y7, Y7
+	VMAXPD      Y6, Y7, Y7
+	VFMADD231PD Y7, Y5, Y2
+	VMOVUPD     96(AX), Y4
+	VXORPD      Y5, Y5, Y5
+	VSUBPD      Y4, Y5, Y5
+	VMAXPD      Y4, Y5, Y5
+	VMOVUPD     96(BX), Y6
+	VXORPD      Y7, Y7, Y7
+	VSUBPD      Y6, Y7, Y7
+	VMAXPD      Y6, Y7, Y7
+	VFMADD231PD Y7, Y5, Y3
+	ADDQ        $+128, AX
+	ADDQ        $+128, BX
+	ADDQ        $-16, CX
+	CMPQ        CX, $+16
+	JGE         loop1
+
+done2:
+	// 4 floats at a time.
+	CMPQ CX, $+4
+	JL   done4
+
+loop3:
+	VMOVUPD     (AX), Y4
+	VXORPD      Y5, Y5, Y5
+	VSUBPD      Y4, Y5, Y5
+	VMAXPD      Y4, Y5, Y5
+	VMOVUPD     (BX), Y6
+	VXORPD      Y7, Y7, Y7
+	VSUBPD      Y6, Y7, Y7
+	VMAXPD      Y6, Y7, Y7
+	VFMADD231PD Y7, Y5, Y0
+	ADDQ        $+32, AX
+	ADDQ        $+32, BX
+	ADDQ        $-4, CX
+	CMPQ        CX, $+4
+	JGE         loop3
+
+done4:
+	// The floats left over.
+	CMPQ         CX, $+1
+	JL           done5
+	VMOVQ        CX, X4
+	VPBROADCASTQ X4, Y4
+	VPCMPGTQ     ramp<>+0(SB), Y4, Y4
+	VMASKMOVPD   (AX), Y4, Y5
+	VXORPD       Y6, Y6, Y6
+	VSUBPD       Y5, Y6, Y6
+	VMAXPD       Y5, Y6, Y6
+	VMASKMOVPD   (BX), Y4, Y7
+	VXORPD       Y8, Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VMAXPD       Y7, Y8, Y8
+	VFMADD231PD  Y8, Y6, Y0
+
+done5:
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y2, Y0, Y0
+	VHADDPD      Y0, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
 // func axpyAVX2(a float64, x []float64, y []float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
@@ -3356,6 +3994,296 @@ done2:
 	VMASKMOVPD   Y3, Y1, (CX)
 
 done3:
+	VZEROUPPER
+	RET
+
+// func axpyAbsAVX2(a float64, x []float64, y []float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·axpyAbsAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSD a+0(FP), Y0
+	MOVQ         x_base+8(FP), AX
+	MOVQ         y_base+32(FP), BX
+	MOVQ         x_len+16(FP), CX
+
+	// 16 floats at a time.
+	CMPQ CX, $+16
+	JL   done2
+
+loop1:
+	VMOVUPD     (BX), Y1
+	VMOVUPD     (AX), Y2
+	VXORPD      Y3, Y3, Y3
+	VSUBPD      Y2, Y3, Y3
+	VMAXPD      Y2, Y3, Y3
+	VFMADD231PD Y3, Y0, Y1
+	VMOVUPD     Y1, (BX)
+	VMOVUPD     32(BX), Y1
+	VMOVUPD     32(AX), Y2
+	VXORPD      Y3, Y3, Y3
+	VSUBPD      Y2, Y3, Y3
+	VMAXPD      Y2, Y3, Y3
+	VFMADD231PD Y3, Y0, Y1
+	VMOVUPD     Y1, 32(BX)
+	VMOVUPD     64(BX), Y1
+	VMOVUPD     64(AX), Y2
+	VXORPD      Y3, Y3, Y3
+	VSUBPD      Y2, Y3, Y3
+	VMAXPD      Y2, Y3, Y3
+	VFMADD231PD Y3, Y0, Y1
+	VMOVUPD     Y1, 64(BX)
+	VMOVUPD     96(BX), Y1
+	VMOVUPD     96(AX), Y2
+	VXORPD      Y3, Y3, Y3
+	VSUBPD      Y2, Y3, Y3
+	VMAXPD      Y2, Y3, Y3
+	VFMADD231PD Y3, Y0, Y1
+	VMOVUPD     Y1, 96(BX)
+	ADDQ        $+128, AX
+	ADDQ        $+128, BX
+	ADDQ        $-16, CX
+	CMPQ        CX, $+16
+	JGE         loop1
+
+done2:
+	// 4 floats at a time.
+	CMPQ CX, $+4
+	JL   done4
+
+loop3:
+	VMOVUPD     (BX), Y1
+	VMOVUPD     (AX), Y2
+	VXORPD      Y3, Y3, Y3
+	VSUBPD      Y2, Y3, Y3
+	VMAXPD      Y2, Y3, Y3
+	VFMADD231PD Y3, Y0, Y1
+	VMOVUPD     Y1, (BX)
+	ADDQ        $+32, AX
+	ADDQ        $+32, BX
+	ADDQ        $-4, CX
+	CMPQ        CX, $+4
+	JGE         loop3
+
+done4:
+	// The floats left over.
+	CMPQ         CX, $+1
+	JL           done5
+	VMOVQ        CX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     ramp<>+0(SB), Y1, Y1
+	VMASKMOVPD   (BX), Y1, Y2
+	VMASKMOVPD   (AX), Y1, Y3
+	VXORPD       Y4, Y4, Y4
+	VSUBPD       Y3, Y4, Y4
+	VMAXPD       Y3, Y4, Y4
+	VFMADD231PD  Y4, Y0, Y2
+	VMASKMOVPD   Y2, Y1, (BX)
+
+done5:
+	VZEROUPPER
+	RET
+
+// func multiplyAVX2(dst []float64, a float64, x []float64, y []float64)
+// Requires: AVX, AVX2
+TEXT ·multiplyAVX2(SB), NOSPLIT, $0-80
+	VBROADCASTSD a+24(FP), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), BX
+	MOVQ         y_base+56(FP), CX
+	MOVQ         x_len+40(FP), DX
+
+	// 8 floats at a time.
+	CMPQ DX, $+8
+	JL   done2
+
+loop1:
+	VMOVUPD (BX), Y1
+	VMOVUPD (CX), Y2
+	VMULPD  Y1, Y0, Y3
+	VMULPD  Y2, Y3, Y4
+	VMOVUPD Y4, (AX)
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 32(CX), Y2
+	VMULPD  Y1, Y0, Y3
+	VMULPD  Y2, Y3, Y4
+	VMOVUPD Y4, 32(AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, BX
+	ADDQ    $+64, CX
+	ADDQ    $-8, DX
+	CMPQ    DX, $+8
+	JGE     loop1
+
+done2:
+	// 4 floats at a time.
+	CMPQ DX, $+4
+	JL   done4
+
+loop3:
+	VMOVUPD (BX), Y1
+	VMOVUPD (CX), Y2
+	VMULPD  Y1, Y0, Y3
+	VMULPD  Y2, Y3, Y4
+	VMOVUPD Y4, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, BX
+	ADDQ    $+32, CX
+	ADDQ    $-4, DX
+	CMPQ    DX, $+4
+	JGE     loop3
+
+done4:
+	// The floats left over.
+	CMPQ         DX, $+1
+	JL           done5
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     ramp<>+0(SB), Y1, Y1
+	VMASKMOVPD   (BX), Y1, Y2
+	VMASKMOVPD   (CX), Y1, Y3
+	VMULPD       Y2, Y0, Y4
+	VMULPD       Y3, Y4, Y5
+	VMASKMOVPD   Y5, Y1, (AX)
+
+done5:
+	VZEROUPPER
+	RET
+
+// func subtractAVX2(dst []float64, a float64, x []float64, y []float64)
+// Requires: AVX, AVX2
+TEXT ·subtractAVX2(SB), NOSPLIT, $0-80
+	VBROADCASTSD a+24(FP), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), BX
+	MOVQ         y_base+56(FP), CX
+	MOVQ         x_len+40(FP), DX
+
+	// 8 floats at a time.
+	CMPQ DX, $+8
+	JL   done2
+
+loop1:
+	VMOVUPD (BX), Y1
+	VMOVUPD (CX), Y2
+	VSUBPD  Y2, Y1, Y3
+	VMULPD  Y3, Y0, Y4
+	VMOVUPD Y4, (AX)
+	VMOVUPD 32(BX), Y1
+	VMOVUPD 32(CX), Y2
+	VSUBPD  Y2, Y1, Y3
+	VMULPD  Y3, Y0, Y4
+	VMOVUPD Y4, 32(AX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, BX
+	ADDQ    $+64, CX
+	ADDQ    $-8, DX
+	CMPQ    DX, $+8
+	JGE     loop1
+
+done2:
+	// 4 floats at a time.
+	CMPQ DX, $+4
+	JL   done4
+
+loop3:
+	VMOVUPD (BX), Y1
+	VMOVUPD (CX), Y2
+	VSUBPD  Y2, Y1, Y3
+	VMULPD  Y3, Y0, Y4
+	VMOVUPD Y4, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, BX
+	ADDQ    $+32, CX
+	ADDQ    $-4, DX
+	CMPQ    DX, $+4
+	JGE     loop3
+
+done4:
+	// The floats left over.
+	CMPQ         DX, $+1
+	JL           done5
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     ramp<>+0(SB), Y1, Y1
+	VMASKMOVPD   (BX), Y1, Y2
+	VMASKMOVPD   (CX), Y1, Y3
+	VSUBPD       Y3, Y2, Y4
+	VMULPD       Y4, Y0, Y5
+	VMASKMOVPD   Y5, Y1, (AX)
+
+done5:
+	VZEROUPPER
+	RET
+
+// func widenAVX2(low []float64, high []float64, x []float64)
+// Requires: AVX, AVX2
+TEXT ·widenAVX2(SB), NOSPLIT, $0-72
+	MOVQ low_base+0(FP), AX
+	MOVQ high_base+24(FP), BX
+	MOVQ x_base+48(FP), CX
+	MOVQ x_len+56(FP), DX
+
+	// 8 floats at a time.
+	CMPQ DX, $+8
+	JL   done2
+
+loop1:
+	VMOVUPD (CX), Y0
+	VMOVUPD (AX), Y1
+	VMINPD  Y0, Y1, Y2
+	VMOVUPD Y2, (AX)
+	VMOVUPD (BX), Y3
+	VMAXPD  Y0, Y3, Y4
+	VMOVUPD Y4, (BX)
+	VMOVUPD 32(CX), Y0
+	VMOVUPD 32(AX), Y1
+	VMINPD  Y0, Y1, Y2
+	VMOVUPD Y2, 32(AX)
+	VMOVUPD 32(BX), Y3
+	VMAXPD  Y0, Y3, Y4
+	VMOVUPD Y4, 32(BX)
+	ADDQ    $+64, AX
+	ADDQ    $+64, BX
+	ADDQ    $+64, CX
+	ADDQ    $-8, DX
+	CMPQ    DX, $+8
+	JGE     loop1
+
+done2:
+	// 4 floats at a time.
+	CMPQ DX, $+4
+	JL   done4
+
+loop3:
+	VMOVUPD (CX), Y0
+	VMOVUPD (AX), Y1
+	VMINPD  Y0, Y1, Y2
+	VMOVUPD Y2, (AX)
+	VMOVUPD (BX), Y3
+	VMAXPD  Y0, Y3, Y4
+	VMOVUPD Y4, (BX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, BX
+	ADDQ    $+32, CX
+	ADDQ    $-4, DX
+	CMPQ    DX, $+4
+	JGE     loop3
+
+done4:
+	// The floats left over.
+	CMPQ         DX, $+1
+	JL           done5
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	VPCMPGTQ     ramp<>+0(SB), Y0, Y0
+	VMASKMOVPD   (CX), Y0, Y1
+	VMASKMOVPD   (AX), Y0, Y2
+	VMINPD       Y1, Y2, Y3
+	VMASKMOVPD   Y3, Y0, (AX)
+	VMASKMOVPD   (BX), Y0, Y4
+	VMAXPD       Y1, Y4, Y5
+	VMASKMOVPD   Y5, Y0, (BX)
+
+done5:
 	VZEROUPPER
 	RET
 
@@ -4620,6 +5548,157 @@ done23:
 	VMASKMOVPD Y1, Y0, (AX)
 
 done21:
+	VZEROUPPER
+	RET
+
+// func mulTriangleAVX2(dst []float64, sum []float64, tiles []float64, x []float64, width int)
+// Requires: AVX, FMA3
+TEXT ·mulTriangleAVX2(SB), NOSPLIT, $0-104
+	MOVQ tiles_base+48(FP), AX
+	MOVQ x_len+80(FP), BX
+	MOVQ dst_base+0(FP), CX
+	MOVQ x_base+72(FP), DX
+	MOVQ width+96(FP), SI
+	CMPQ BX, $+8
+	JL   done2
+
+loop1:
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VBROADCASTSD (DX), Y4
+	VBROADCASTSD 8(DX), Y5
+	VBROADCASTSD 16(DX), Y6
+	VBROADCASTSD 24(DX), Y7
+	ADDQ         $+32, DX
+	MOVQ         x_base+72(FP), DI
+	MOVQ         sum_base+24(FP), R8
+	MOVQ         SI, R9
+	CMPQ         R9, $+8
+	JL           done4
+
+loop3:
+	VMOVUPD     (DI), Y8
+	VMOVUPD     (R8), Y9
+	VMOVUPD     (AX), Y10
+	VFMADD231PD Y8, Y10, Y0
+	VFMADD231PD Y4, Y10, Y9
+	VMOVUPD     64(AX), Y10
+	VFMADD231PD Y8, Y10, Y1
+	VFMADD231PD Y5, Y10, Y9
+	VMOVUPD     128(AX), Y10
+	VFMADD231PD Y8, Y10, Y2
+	VFMADD231PD Y6, Y10, Y9
+	VMOVUPD     192(AX), Y10
+	VFMADD231PD Y8, Y10, Y3
+	VFMADD231PD Y7, Y10, Y9
+	VMOVUPD     Y9, (R8)
+	VMOVUPD     32(DI), Y8
+	VMOVUPD     32(R8), Y9
+	VMOVUPD     32(AX), Y10
+	VFMADD231PD Y8, Y10, Y0
+	VFMADD231PD Y4, Y10, Y9
+	VMOVUPD     96(AX), Y10
+	VFMADD231PD Y8, Y10, Y1
+	VFMADD231PD Y5, Y10, Y9
+	VMOVUPD     160(AX), Y10
+	VFMADD231PD Y8, Y10, Y2
+	VFMADD231PD Y6, Y10, Y9
+	VMOVUPD     224(AX), Y10
+	VFMADD231PD Y8, Y10, Y3
+	VFMADD231PD Y7, Y10, Y9
+	VMOVUPD     Y9, 32(R8)
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	ADDQ        $+256, AX
+	ADDQ        $-8, R9
+	CMPQ        R9, $+8
+	JGE         loop3
+
+done4:
+	VHADDPD      Y1, Y0, Y0
+	VHADDPD      Y3, Y2, Y2
+	VPERM2F128   $0x21, Y2, Y0, Y1
+	VBLENDPD     $0x0c, Y2, Y0, Y0
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      Y0, (CX)
+	ADDQ         $+32, CX
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VBROADCASTSD (DX), Y4
+	VBROADCASTSD 8(DX), Y5
+	VBROADCASTSD 16(DX), Y6
+	VBROADCASTSD 24(DX), Y7
+	ADDQ         $+32, DX
+	MOVQ         x_base+72(FP), DI
+	MOVQ         sum_base+24(FP), R8
+	MOVQ         SI, R9
+	CMPQ         R9, $+8
+	JL           done6
+
+loop5:
+	VMOVUPD     (DI), Y8
+	VMOVUPD     (R8), Y9
+	VMOVUPD     (AX), Y10
+	VFMADD231PD Y8, Y10, Y0
+	VFMADD231PD Y4, Y10, Y9
+	VMOVUPD     64(AX), Y10
+	VFMADD231PD Y8, Y10, Y1
+	VFMADD231PD Y5, Y10, Y9
+	VMOVUPD     128(AX), Y10
+	VFMADD231PD Y8, Y10, Y2
+	VFMADD231PD Y6, Y10, Y9
+	VMOVUPD     192(AX), Y10
+	VFMADD231PD Y8, Y10, Y3
+	VFMADD231PD Y7, Y10, Y9
+	VMOVUPD     Y9, (R8)
+	VMOVUPD     32(DI), Y8
+	VMOVUPD     32(R8), Y9
+	VMOVUPD     32(AX), Y10
+	VFMADD231PD Y8, Y10, Y0
+	VFMADD231PD Y4, Y10, Y9
+	VMOVUPD     96(AX), Y10
+	VFMADD231PD Y8, Y10, Y1
+	VFMADD231PD Y5, Y10, Y9
+	VMOVUPD     160(AX), Y10
+	VFMADD231PD Y8, Y10, Y2
+	VFMADD231PD Y6, Y10, Y9
+	VMOVUPD     224(AX), Y10
+	VFMADD231PD Y8, Y10, Y3
+	VFMADD231PD Y7, Y10, Y9
+	VMOVUPD     Y9, 32(R8)
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	ADDQ        $+256, AX
+	ADDQ        $-8, R9
+	CMPQ        R9, $+8
+	JGE         loop5
+
+done6:
+	VHADDPD    Y1, Y0, Y0
+	VHADDPD    Y3, Y2, Y2
+	VPERM2F128 $0x21, Y2, Y0, Y1
+	VBLENDPD   $0x0c, Y2, Y0, Y0
+	VADDPD     Y1, Y0, Y0
+	VMOVUPD    Y0, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+8, SI
+	ADDQ       $-8, BX
+	CMPQ       BX, $+8
+	JGE        loop1
+
+done2:
 	VZEROUPPER
 	RET
 

@@ -123,6 +123,105 @@ done3:
 	FMOVQ F1, 0(R4)
 	RET
 
+// func dotAbsNEON(x, y []float64) float64
+TEXT ·dotAbsNEON(SB), NOSPLIT, $0-56
+	MOVD x_base+0(FP), R0
+	MOVD y_base+24(FP), R1
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	MOVD x_len+8(FP), R2
+	// 8 floats at a time.
+	CMP $8, R2
+	BLT done2
+
+loop1:
+	FMOVQ 0(R0), F4
+	VEOR V5.B16, V5.B16, V5.B16
+	WORD $0x4ee4d4a5 // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
+	FMOVQ 0(R1), F6
+	VEOR V7.B16, V7.B16, V7.B16
+	WORD $0x4ee6d4e7 // fsub v7.2d, v7.2d, v6.2d
+	WORD $0x4e66f4e7 // fmax v7.2d, v7.2d, v6.2d
+	WORD $0x4e67cca0 // fmla v0.2d, v5.2d, v7.2d
+	FMOVQ 16(R0), F4
+	VEOR V5.B16, V5.B16, V5.B16
+	WORD $0x4ee4d4a5 // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
+	FMOVQ 16(R1), F6
+	VEOR V7.B16, V7.B16, V7.B16
+	WORD $0x4ee6d4e7 // fsub v7.2d, v7.2d, v6.2d
+	WORD $0x4e66f4e7 // fmax v7.2d, v7.2d, v6.2d
+	WORD $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
+	FMOVQ 32(R0), F4
+	VEOR V5.B16, V5.B16, V5.B16
+	WORD $0x4ee4d4a5 // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
+	FMOVQ 32(R1), F6
+	VEOR V7.B16, V7.B16, V7.B16
+	WORD $0x4ee6d4e7 // fsub v7.2d, v7.2d, v6.2d
+	WORD $0x4e66f4e7 // fmax v7.2d, v7.2d, v6.2d
+	WORD $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
+	FMOVQ 48(R0), F4
+	VEOR V5.B16, V5.B16, V5.B16
+	WORD $0x4ee4d4a5 // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
+	FMOVQ 48(R1), F6
+	VEOR V7.B16, V7.B16, V7.B16
+	WORD $0x4ee6d4e7 // fsub v7.2d, v7.2d, v6.2d
+	WORD $0x4e66f4e7 // fmax v7.2d, v7.2d, v6.2d
+	WORD $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	ADD $64, R0
+	ADD $64, R1
+	SUB $8, R2
+	CMP $8, R2
+	BGE loop1
+
+done2:
+	// 2 floats at a time.
+	CMP $2, R2
+	BLT done4
+
+loop3:
+	FMOVQ 0(R0), F4
+	VEOR V5.B16, V5.B16, V5.B16
+	WORD $0x4ee4d4a5 // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x4e64f4a5 // fmax v5.2d, v5.2d, v4.2d
+	FMOVQ 0(R1), F6
+	VEOR V7.B16, V7.B16, V7.B16
+	WORD $0x4ee6d4e7 // fsub v7.2d, v7.2d, v6.2d
+	WORD $0x4e66f4e7 // fmax v7.2d, v7.2d, v6.2d
+	WORD $0x4e67cca0 // fmla v0.2d, v5.2d, v7.2d
+	ADD $16, R0
+	ADD $16, R1
+	SUB $2, R2
+	CMP $2, R2
+	BGE loop3
+
+done4:
+	// The floats left over.
+	CMP $1, R2
+	BLT done5
+	FMOVD 0(R0), F5
+	VEOR V6.B16, V6.B16, V6.B16
+	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
+	WORD $0x4e65f4c6 // fmax v6.2d, v6.2d, v5.2d
+	FMOVD 0(R1), F7
+	VEOR V8.B16, V8.B16, V8.B16
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
+	WORD $0x4e67f508 // fmax v8.2d, v8.2d, v7.2d
+	WORD $0x4e68ccc0 // fmla v0.2d, v6.2d, v8.2d
+
+done5:
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x6e60d401 // faddp v1.2d, v0.2d, v0.2d
+	FMOVD F1, ret+48(FP)
+	RET
+
 // func axpyNEON(a float64, x, y []float64)
 TEXT ·axpyNEON(SB), NOSPLIT, $0-56
 	FMOVD a+0(FP), F0
@@ -243,6 +342,275 @@ done2:
 	FMOVD F3, 0(R2)
 
 done3:
+	RET
+
+// func axpyAbsNEON(a float64, x, y []float64)
+TEXT ·axpyAbsNEON(SB), NOSPLIT, $0-56
+	FMOVD a+0(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD x_base+8(FP), R0
+	MOVD y_base+32(FP), R1
+	MOVD x_len+16(FP), R2
+	// 8 floats at a time.
+	CMP $8, R2
+	BLT done2
+
+loop1:
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R0), F2
+	VEOR V3.B16, V3.B16, V3.B16
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e62f463 // fmax v3.2d, v3.2d, v2.2d
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	FMOVQ F1, 0(R1)
+	FMOVQ 16(R1), F1
+	FMOVQ 16(R0), F2
+	VEOR V3.B16, V3.B16, V3.B16
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e62f463 // fmax v3.2d, v3.2d, v2.2d
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	FMOVQ F1, 16(R1)
+	FMOVQ 32(R1), F1
+	FMOVQ 32(R0), F2
+	VEOR V3.B16, V3.B16, V3.B16
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e62f463 // fmax v3.2d, v3.2d, v2.2d
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	FMOVQ F1, 32(R1)
+	FMOVQ 48(R1), F1
+	FMOVQ 48(R0), F2
+	VEOR V3.B16, V3.B16, V3.B16
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e62f463 // fmax v3.2d, v3.2d, v2.2d
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	FMOVQ F1, 48(R1)
+	ADD $64, R0
+	ADD $64, R1
+	SUB $8, R2
+	CMP $8, R2
+	BGE loop1
+
+done2:
+	// 2 floats at a time.
+	CMP $2, R2
+	BLT done4
+
+loop3:
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R0), F2
+	VEOR V3.B16, V3.B16, V3.B16
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e62f463 // fmax v3.2d, v3.2d, v2.2d
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	FMOVQ F1, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $2, R2
+	CMP $2, R2
+	BGE loop3
+
+done4:
+	// The floats left over.
+	CMP $1, R2
+	BLT done5
+	FMOVD 0(R1), F2
+	FMOVD 0(R0), F3
+	VEOR V4.B16, V4.B16, V4.B16
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	WORD $0x4e63f484 // fmax v4.2d, v4.2d, v3.2d
+	WORD $0x4e64cc02 // fmla v2.2d, v0.2d, v4.2d
+	FMOVD F2, 0(R1)
+
+done5:
+	RET
+
+// func multiplyNEON(dst []float64, a float64, x, y []float64)
+TEXT ·multiplyNEON(SB), NOSPLIT, $0-80
+	FMOVD a+24(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD dst_base+0(FP), R0
+	MOVD x_base+32(FP), R1
+	MOVD y_base+56(FP), R2
+	MOVD x_len+40(FP), R3
+	// 4 floats at a time.
+	CMP $4, R3
+	BLT done2
+
+loop1:
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F2
+	WORD $0x6e61dc03 // fmul v3.2d, v0.2d, v1.2d
+	WORD $0x6e62dc64 // fmul v4.2d, v3.2d, v2.2d
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ 16(R2), F2
+	WORD $0x6e61dc03 // fmul v3.2d, v0.2d, v1.2d
+	WORD $0x6e62dc64 // fmul v4.2d, v3.2d, v2.2d
+	FMOVQ F4, 16(R0)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop1
+
+done2:
+	// 2 floats at a time.
+	CMP $2, R3
+	BLT done4
+
+loop3:
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F2
+	WORD $0x6e61dc03 // fmul v3.2d, v0.2d, v1.2d
+	WORD $0x6e62dc64 // fmul v4.2d, v3.2d, v2.2d
+	FMOVQ F4, 0(R0)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	SUB $2, R3
+	CMP $2, R3
+	BGE loop3
+
+done4:
+	// The floats left over.
+	CMP $1, R3
+	BLT done5
+	FMOVD 0(R1), F2
+	FMOVD 0(R2), F3
+	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
+	WORD $0x6e63dc85 // fmul v5.2d, v4.2d, v3.2d
+	FMOVD F5, 0(R0)
+
+done5:
+	RET
+
+// func subtractNEON(dst []float64, a float64, x, y []float64)
+TEXT ·subtractNEON(SB), NOSPLIT, $0-80
+	FMOVD a+24(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD dst_base+0(FP), R0
+	MOVD x_base+32(FP), R1
+	MOVD y_base+56(FP), R2
+	MOVD x_len+40(FP), R3
+	// 4 floats at a time.
+	CMP $4, R3
+	BLT done2
+
+loop1:
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F2
+	WORD $0x4ee2d423 // fsub v3.2d, v1.2d, v2.2d
+	WORD $0x6e63dc04 // fmul v4.2d, v0.2d, v3.2d
+	FMOVQ F4, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ 16(R2), F2
+	WORD $0x4ee2d423 // fsub v3.2d, v1.2d, v2.2d
+	WORD $0x6e63dc04 // fmul v4.2d, v0.2d, v3.2d
+	FMOVQ F4, 16(R0)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop1
+
+done2:
+	// 2 floats at a time.
+	CMP $2, R3
+	BLT done4
+
+loop3:
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F2
+	WORD $0x4ee2d423 // fsub v3.2d, v1.2d, v2.2d
+	WORD $0x6e63dc04 // fmul v4.2d, v0.2d, v3.2d
+	FMOVQ F4, 0(R0)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	SUB $2, R3
+	CMP $2, R3
+	BGE loop3
+
+done4:
+	// The floats left over.
+	CMP $1, R3
+	BLT done5
+	FMOVD 0(R1), F2
+	FMOVD 0(R2), F3
+	WORD $0x4ee3d444 // fsub v4.2d, v2.2d, v3.2d
+	WORD $0x6e64dc05 // fmul v5.2d, v0.2d, v4.2d
+	FMOVD F5, 0(R0)
+
+done5:
+	RET
+
+// func widenNEON(low, high, x []float64)
+TEXT ·widenNEON(SB), NOSPLIT, $0-72
+	MOVD low_base+0(FP), R0
+	MOVD high_base+24(FP), R1
+	MOVD x_base+48(FP), R2
+	MOVD x_len+56(FP), R3
+	// 4 floats at a time.
+	CMP $4, R3
+	BLT done2
+
+loop1:
+	FMOVQ 0(R2), F0
+	FMOVQ 0(R0), F1
+	WORD $0x4ee0f422 // fmin v2.2d, v1.2d, v0.2d
+	FMOVQ F2, 0(R0)
+	FMOVQ 0(R1), F3
+	WORD $0x4e60f464 // fmax v4.2d, v3.2d, v0.2d
+	FMOVQ F4, 0(R1)
+	FMOVQ 16(R2), F0
+	FMOVQ 16(R0), F1
+	WORD $0x4ee0f422 // fmin v2.2d, v1.2d, v0.2d
+	FMOVQ F2, 16(R0)
+	FMOVQ 16(R1), F3
+	WORD $0x4e60f464 // fmax v4.2d, v3.2d, v0.2d
+	FMOVQ F4, 16(R1)
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop1
+
+done2:
+	// 2 floats at a time.
+	CMP $2, R3
+	BLT done4
+
+loop3:
+	FMOVQ 0(R2), F0
+	FMOVQ 0(R0), F1
+	WORD $0x4ee0f422 // fmin v2.2d, v1.2d, v0.2d
+	FMOVQ F2, 0(R0)
+	FMOVQ 0(R1), F3
+	WORD $0x4e60f464 // fmax v4.2d, v3.2d, v0.2d
+	FMOVQ F4, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	SUB $2, R3
+	CMP $2, R3
+	BGE loop3
+
+done4:
+	// The floats left over.
+	CMP $1, R3
+	BLT done5
+	FMOVD 0(R2), F1
+	FMOVD 0(R0), F2
+	WORD $0x4ee1f443 // fmin v3.2d, v2.2d, v1.2d
+	FMOVD F3, 0(R0)
+	FMOVD 0(R1), F4
+	WORD $0x4e61f485 // fmax v5.2d, v4.2d, v1.2d
+	FMOVD F5, 0(R1)
+
+done5:
 	RET
 
 // func scaleNEON(a float64, x []float64)
@@ -1457,6 +1825,217 @@ done23:
 	FMOVD F1, 0(R0)
 
 done21:
+	RET
+
+// func mulTriangleNEON(dst, sum, tiles, x []float64, width int)
+TEXT ·mulTriangleNEON(SB), NOSPLIT, $0-104
+	MOVD tiles_base+48(FP), R0
+	MOVD x_len+80(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+72(FP), R3
+	MOVD width+96(FP), R4
+	CMP $8, R1
+	BLT done2
+
+loop1:
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	VLD1R 0(R3), [V4.D2]
+	ADD $8, R3, R15
+	VLD1R 0(R15), [V5.D2]
+	ADD $16, R3, R15
+	VLD1R 0(R15), [V6.D2]
+	ADD $24, R3, R15
+	VLD1R 0(R15), [V7.D2]
+	ADD $32, R3
+	MOVD x_base+72(FP), R5
+	MOVD sum_base+24(FP), R6
+	MOVD R4, R7
+	CMP $8, R7
+	BLT done4
+
+loop3:
+	FMOVQ 0(R5), F8
+	FMOVQ 0(R6), F9
+	FMOVQ 0(R0), F10
+	WORD $0x4e68cd40 // fmla v0.2d, v10.2d, v8.2d
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
+	FMOVQ 64(R0), F10
+	WORD $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	FMOVQ 128(R0), F10
+	WORD $0x4e68cd42 // fmla v2.2d, v10.2d, v8.2d
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	FMOVQ 192(R0), F10
+	WORD $0x4e68cd43 // fmla v3.2d, v10.2d, v8.2d
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	FMOVQ F9, 0(R6)
+	FMOVQ 16(R5), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 16(R0), F10
+	WORD $0x4e68cd40 // fmla v0.2d, v10.2d, v8.2d
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
+	FMOVQ 80(R0), F10
+	WORD $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	FMOVQ 144(R0), F10
+	WORD $0x4e68cd42 // fmla v2.2d, v10.2d, v8.2d
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	FMOVQ 208(R0), F10
+	WORD $0x4e68cd43 // fmla v3.2d, v10.2d, v8.2d
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	FMOVQ F9, 16(R6)
+	FMOVQ 32(R5), F8
+	FMOVQ 32(R6), F9
+	FMOVQ 32(R0), F10
+	WORD $0x4e68cd40 // fmla v0.2d, v10.2d, v8.2d
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
+	FMOVQ 96(R0), F10
+	WORD $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	FMOVQ 160(R0), F10
+	WORD $0x4e68cd42 // fmla v2.2d, v10.2d, v8.2d
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	FMOVQ 224(R0), F10
+	WORD $0x4e68cd43 // fmla v3.2d, v10.2d, v8.2d
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	FMOVQ F9, 32(R6)
+	FMOVQ 48(R5), F8
+	FMOVQ 48(R6), F9
+	FMOVQ 48(R0), F10
+	WORD $0x4e68cd40 // fmla v0.2d, v10.2d, v8.2d
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
+	FMOVQ 112(R0), F10
+	WORD $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	FMOVQ 176(R0), F10
+	WORD $0x4e68cd42 // fmla v2.2d, v10.2d, v8.2d
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	FMOVQ 240(R0), F10
+	WORD $0x4e68cd43 // fmla v3.2d, v10.2d, v8.2d
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	FMOVQ F9, 48(R6)
+	ADD $64, R5
+	ADD $64, R6
+	ADD $256, R0
+	SUB $8, R7
+	CMP $8, R7
+	BGE loop3
+
+done4:
+	WORD $0x6e61d408 // faddp v8.2d, v0.2d, v1.2d
+	FMOVQ F8, 0(R2)
+	WORD $0x6e63d448 // faddp v8.2d, v2.2d, v3.2d
+	FMOVQ F8, 16(R2)
+	ADD $32, R2
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	VLD1R 0(R3), [V4.D2]
+	ADD $8, R3, R15
+	VLD1R 0(R15), [V5.D2]
+	ADD $16, R3, R15
+	VLD1R 0(R15), [V6.D2]
+	ADD $24, R3, R15
+	VLD1R 0(R15), [V7.D2]
+	ADD $32, R3
+	MOVD x_base+72(FP), R5
+	MOVD sum_base+24(FP), R6
+	MOVD R4, R7
+	CMP $8, R7
+	BLT done6
+
+loop5:
+	FMOVQ 0(R5), F8
+	FMOVQ 0(R6), F9
+	FMOVQ 0(R0), F10
+	WORD $0x4e68cd40 // fmla v0.2d, v10.2d, v8.2d
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
+	FMOVQ 64(R0), F10
+	WORD $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	FMOVQ 128(R0), F10
+	WORD $0x4e68cd42 // fmla v2.2d, v10.2d, v8.2d
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	FMOVQ 192(R0), F10
+	WORD $0x4e68cd43 // fmla v3.2d, v10.2d, v8.2d
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	FMOVQ F9, 0(R6)
+	FMOVQ 16(R5), F8
+	FMOVQ 16(R6), F9
+	FMOVQ 16(R0), F10
+	WORD $0x4e68cd40 // fmla v0.2d, v10.2d, v8.2d
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
+	FMOVQ 80(R0), F10
+	WORD $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	FMOVQ 144(R0), F10
+	WORD $0x4e68cd42 // fmla v2.2d, v10.2d, v8.2d
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	FMOVQ 208(R0), F10
+	WORD $0x4e68cd43 // fmla v3.2d, v10.2d, v8.2d
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	FMOVQ F9, 16(R6)
+	FMOVQ 32(R5), F8
+	FMOVQ 32(R6), F9
+	FMOVQ 32(R0), F10
+	WORD $0x4e68cd40 // fmla v0.2d, v10.2d, v8.2d
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
+	FMOVQ 96(R0), F10
+	WORD $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	FMOVQ 160(R0), F10
+	WORD $0x4e68cd42 // fmla v2.2d, v10.2d, v8.2d
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	FMOVQ 224(R0), F10
+	WORD $0x4e68cd43 // fmla v3.2d, v10.2d, v8.2d
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	FMOVQ F9, 32(R6)
+	FMOVQ 48(R5), F8
+	FMOVQ 48(R6), F9
+	FMOVQ 48(R0), F10
+	WORD $0x4e68cd40 // fmla v0.2d, v10.2d, v8.2d
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
+	FMOVQ 112(R0), F10
+	WORD $0x4e68cd41 // fmla v1.2d, v10.2d, v8.2d
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	FMOVQ 176(R0), F10
+	WORD $0x4e68cd42 // fmla v2.2d, v10.2d, v8.2d
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	FMOVQ 240(R0), F10
+	WORD $0x4e68cd43 // fmla v3.2d, v10.2d, v8.2d
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	FMOVQ F9, 48(R6)
+	ADD $64, R5
+	ADD $64, R6
+	ADD $256, R0
+	SUB $8, R7
+	CMP $8, R7
+	BGE loop5
+
+done6:
+	WORD $0x6e61d408 // faddp v8.2d, v0.2d, v1.2d
+	FMOVQ F8, 0(R2)
+	WORD $0x6e63d448 // faddp v8.2d, v2.2d, v3.2d
+	FMOVQ F8, 16(R2)
+	ADD $32, R2
+	ADD $8, R4
+	SUB $8, R1
+	CMP $8, R1
+	BGE loop1
+
+done2:
 	RET
 
 // func addStripNEON(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile int)

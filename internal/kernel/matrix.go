@@ -15,6 +15,16 @@ func View(rows, cols int, data []float64) Matrix {
 	return Matrix{Rows: rows, Cols: cols, Data: data[:rows*cols], Stride: cols}
 }
 
+// Resized returns a rows × cols matrix with unspecified entries, in A's memory if it fits. Its rows
+// start a whole number of cache lines apart.
+func (a Matrix) Resized(rows, cols int) Matrix {
+	stride := (cols + 7) &^ 7
+	if cap(a.Data) < rows*stride {
+		a.Data = make([]float64, max(rows*stride, cap(a.Data)*3/2))
+	}
+	return Matrix{Rows: rows, Cols: cols, Stride: stride, Data: a.Data[:rows*stride]}
+}
+
 // Row returns row i, not a copy.
 func (a Matrix) Row(i int) []float64 { return a.Data[i*a.Stride : i*a.Stride+a.Cols] }
 
@@ -62,17 +72,5 @@ func AddRows(dst []float64, a Matrix, c []float64) {
 	for end := a.Rows; end > 0 && a.Cols > 0; end -= band {
 		top := max(end-band, 0)
 		addRows(dst, a.Data[top*a.Stride:], c[top:end], a.Stride)
-	}
-}
-
-// Mirror copies the lower triangle of the square matrix C onto its upper triangle.
-func Mirror(c Matrix) {
-	const band = 16 // columns, so that the rows being written stay in cache
-	for left := 0; left < c.Rows; left += band {
-		for i := left + 1; i < c.Rows; i++ {
-			for j, v := range c.Row(i)[left:min(left+band, i)] {
-				c.Data[(left+j)*c.Stride+i] = v
-			}
-		}
 	}
 }

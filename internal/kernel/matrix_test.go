@@ -23,6 +23,45 @@ func TestMatrixKernelsMatchTwins(t *testing.T) {
 	})
 }
 
+func TestSymmetricMatchesTheFullMatrix(t *testing.T) {
+	eachSet(t, func(t *testing.T) {
+		for _, n := range []int{0, 1, 3, 4, 5, 8, 9, 20, 100} {
+			agree(t, fmt.Sprint("order ", n), func(a *arena) {
+				s, dst, base, x := NewSymmetric(a.matrix(n, n)), a.vector(n), a.vector(n), a.vector(n)
+				s.AddMulVec(dst, x, base) // leaves nothing behind
+				s.AddMulVec(dst, base, x)
+			}, func(a *arena) {
+				lower, dst, base, x := a.matrix(n, n), a.vector(n), a.vector(n), a.vector(n)
+				for i := range n {
+					dst[i] = base[i]
+					for j := range n {
+						dst[i] += lower.Row(max(i, j))[min(i, j)] * x[j]
+					}
+				}
+			})
+		}
+	})
+}
+
+func TestMirrorAndTransposeMoveEveryEntry(t *testing.T) {
+	for n := range 75 {
+		agree(t, fmt.Sprint("Mirror of order ", n), func(a *arena) { Mirror(a.matrix(n, n)) }, func(a *arena) {
+			c := a.matrix(n, n)
+			for i := range n {
+				for j := range i {
+					c.Row(j)[i] = c.Row(i)[j]
+				}
+			}
+		})
+		agree(t, fmt.Sprint("Transpose of rows ", n), func(a *arena) { Transpose(a.matrix(7, n), a.matrix(n, 7)) }, func(a *arena) {
+			dst, from := a.matrix(7, n), a.matrix(n, 7)
+			for k := range 7 * n {
+				dst.Row(k % 7)[k/7] = from.Row(k / 7)[k%7]
+			}
+		})
+	}
+}
+
 func TestEqualRowsGetEqualScores(t *testing.T) {
 	row := make([]float64, 53)
 	for j := range row {

@@ -48,6 +48,37 @@ func axpyExactGo(a float64, x, hi, lo []float64) {
 	}
 }
 
+func dotAbsGo(x, y []float64) (sum float64) {
+	for i, v := range x {
+		sum += math.Abs(v * y[i])
+	}
+	return sum
+}
+
+func axpyAbsGo(a float64, x, y []float64) {
+	for i, v := range x {
+		y[i] += a * math.Abs(v)
+	}
+}
+
+func multiplyGo(dst []float64, a float64, x, y []float64) {
+	for i, v := range x {
+		dst[i] = a * v * y[i]
+	}
+}
+
+func subtractGo(dst []float64, a float64, x, y []float64) {
+	for i, v := range x {
+		dst[i] = a * (v - y[i])
+	}
+}
+
+func widenGo(low, high, x []float64) {
+	for i, v := range x {
+		low[i], high[i] = min(low[i], v), max(high[i], v)
+	}
+}
+
 func scaleGo(a float64, x []float64) {
 	for i := range x {
 		x[i] *= a
@@ -161,4 +192,23 @@ func stridedDot(a, b []float64, depth, aCol, bRow int) (sum float64) {
 		sum += a[k*aCol] * b[k*bRow]
 	}
 	return sum
+}
+
+// mulTriangleGo writes L·x to dst and adds Lᵀ·x to sum, for L packed as in Symmetric, whose first
+// rows have the given width.
+func mulTriangleGo(dst, sum, tiles, x []float64, width int) {
+	for top := 0; top < len(x); top += tileRows {
+		var s0, s1, s2, s3 float64
+		c := x[top : top+tileRows]
+		for left := 0; left < width+top/tileCols*tileCols; left += tileCols {
+			t, weights, total := (*[tileRows * tileCols]float64)(tiles), x[left:][:tileCols], sum[left:][:tileCols]
+			for j, w := range weights {
+				a0, a1, a2, a3 := t[j], t[tileCols+j], t[2*tileCols+j], t[3*tileCols+j]
+				s0, s1, s2, s3 = s0+a0*w, s1+a1*w, s2+a2*w, s3+a3*w
+				total[j] += (a0*c[0] + a1*c[1]) + (a2*c[2] + a3*c[3])
+			}
+			tiles = tiles[len(t):]
+		}
+		dst[top], dst[top+1], dst[top+2], dst[top+3] = s0, s1, s2, s3
+	}
 }

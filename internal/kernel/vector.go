@@ -32,6 +32,25 @@ func AxpyExact(a float64, x, hi, lo []float64) {
 	axpyExact(a, x, first(len(x), hi), first(len(x), lo))
 }
 
+// DotAbs returns Σ|xᵢyᵢ|.
+func DotAbs(x, y []float64) float64 { return dotAbs(x, first(len(x), y)) }
+
+// AxpyAbs adds a·|xᵢ| to each yᵢ.
+func AxpyAbs(a float64, x, y []float64) { axpyAbs(a, x, first(len(x), y)) }
+
+// Multiply writes (a·xᵢ)·yᵢ to dst, which may be x or y.
+func Multiply(dst []float64, a float64, x, y []float64) {
+	multiply(first(len(x), dst), a, x, first(len(x), y))
+}
+
+// Subtract writes a·(xᵢ − yᵢ) to dst, which may be x or y.
+func Subtract(dst []float64, a float64, x, y []float64) {
+	subtract(first(len(x), dst), a, x, first(len(x), y))
+}
+
+// Widen stretches each interval from lowᵢ to highᵢ until it holds xᵢ. No entry may be NaN.
+func Widen(low, high, x []float64) { widen(first(len(x), low), first(len(x), high), x) }
+
 // Scale multiplies x by a.
 func Scale(a float64, x []float64) { scale(a, x) }
 

@@ -19,8 +19,8 @@ func Cholesky(a kernel.Matrix) bool { return CholeskyOn(nil, a) }
 //
 // so that nearly all of its n³/3 operations are in matrix products.
 func CholeskyOn(pool *parallel.Pool, a kernel.Matrix) bool {
-	if a.Rows <= leafSize {
-		return choleskyByRows(a)
+	if a.Rows <= cachedOrder {
+		return choleskyByPanels(a.Block(0, 0, a.Rows, a.Rows))
 	}
 	a11, a21, a22 := halve(a)
 	if !CholeskyOn(pool, a11) {
@@ -31,8 +31,12 @@ func CholeskyOn(pool *parallel.Pool, a kernel.Matrix) bool {
 	return CholeskyOn(pool, a22)
 }
 
-// leafSize is the order up to which a triangle is not halved.
-const leafSize = 8
+const (
+	// leafSize is the order of a triangle that is solved without matrix products.
+	leafSize = 8
+	// cachedOrder is the order up to which a matrix is small enough to be factorised unpacked.
+	cachedOrder = 240
+)
 
 // halve cuts the lower triangle of A in three, at a multiple of leafSize.
 func halve(a kernel.Matrix) (a11, a21, a22 kernel.Matrix) {
@@ -41,18 +45,36 @@ func halve(a kernel.Matrix) (a11, a21, a22 kernel.Matrix) {
 	return a.Block(0, 0, top, top), a.Block(top, 0, rest, top), a.Block(top, top, rest, rest)
 }
 
-func choleskyByRows(a kernel.Matrix) bool {
-	for i := range a.Rows {
-		row := a.Row(i)
-		substitute(a, row[:i])
-		pivot := row[i]
-		for _, v := range row[:i] {
-			pivot -= v * v
+// choleskyByPanels builds Lᵀ above the diagonal, where every operation runs along rows, and copies
+// each panel of rows down as it is finished. A panel takes the effect of all before it in one product.
+func choleskyByPanels(a kernel.Matrix) bool {
+	n := a.Rows
+	kernel.Mirror(a)
+	var negated [leafSize]float64
+	for top := 0; top < n; top += leafSize {
+		height := min(leafSize, n-top)
+		if top > 0 {
+			kernel.AddAtB(a.Block(top, top, height, n-top), -1, a.Block(0, top, top, height), a.Block(0, top, top, n-top))
 		}
-		if !(pivot > 0) {
-			return false
+		for i := top; i < top+height; i++ {
+			row := a.Row(i)[i:]
+			for k, v := range a.Row(i)[top:i] {
+				negated[k] = -v
+			}
+			if i > top {
+				kernel.AddRows(row, a.Block(top, i, i-top, n-i), negated[:])
+			}
+			if !(row[0] > 0) {
+				return false
+			}
+			row[0] = math.Sqrt(row[0])
+			kernel.Scale(1/row[0], row[1:])
+			for k, v := range row[:top+height-i] {
+				a.Data[(i+k)*a.Stride+i] = v
+			}
 		}
-		row[i] = math.Sqrt(pivot)
+		end := top + height
+		kernel.Transpose(a.Block(end, top, n-end, height), a.Block(top, end, height, n-end))
 	}
 	return true
 }

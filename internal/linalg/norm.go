@@ -13,6 +13,9 @@ func Length(x []float64) float64 {
 	if square := kernel.Dot(x, x); square > 1e-280 && square < 1e280 {
 		return math.Sqrt(square)
 	}
+	if Largest(x) == 0 {
+		return 0
+	}
 	return floats.Norm(x, 2)
 }
 

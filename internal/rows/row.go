@@ -70,8 +70,31 @@ func (m Matrix) Each(i int, do func(j int, v float64)) {
 
 // DotAbs returns Σⱼ|xᵢⱼwⱼ|, which bounds the rounding of a product with row i.
 func (m Matrix) DotAbs(i int, w []float64) (sum float64) {
-	m.Each(i, func(j int, v float64) { sum += math.Abs(v * w[j]) })
+	index, value := m.Store.Entries(i)
+	if index == nil {
+		sum = kernel.DotAbs(value, w)
+	}
+	for k, j := range index {
+		sum += math.Abs(value[k] * w[j])
+	}
+	if m.Ones {
+		sum += math.Abs(w[len(w)-1])
+	}
 	return sum
+}
+
+// AxpyAbs adds a·|xᵢⱼ| to each dstⱼ, which bounds the rounding of a sum of rows.
+func (m Matrix) AxpyAbs(a float64, i int, dst []float64) {
+	index, value := m.Store.Entries(i)
+	if index == nil {
+		kernel.AxpyAbs(a, value, dst)
+	}
+	for k, j := range index {
+		dst[j] += a * math.Abs(value[k])
+	}
+	if m.Ones {
+		dst[len(dst)-1] += a
+	}
 }
 
 // Dot returns ⟨row i, w⟩.
@@ -120,6 +143,15 @@ func (m Matrix) Segment(dst []float64, i, first int) {
 			dst[d-first] = 1
 		}
 	}
+}
+
+// View returns what Segment would write to scratch, without a copy where the entries are stored so.
+func (m Matrix) View(scratch []float64, i, first int) []float64 {
+	if index, value := m.Store.Entries(i); index == nil && first+len(scratch) <= len(value) {
+		return value[first : first+len(scratch)]
+	}
+	m.Segment(scratch, i, first)
+	return scratch
 }
 
 // Same reports whether two rows store the same entries.

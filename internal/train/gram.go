@@ -38,11 +38,16 @@ func (c Config) newGramObjective() *objective {
 	onRows.Dims.Columns = n
 	o := onRows.newObjective(make([]float64, c.Dims.Outputs*n), rows.Matrix{Store: rows.Dense{Matrix: products}}, c.Data.Y, nil)
 	start := c.Scores(c.Start, x)
+	if len(o.pass.tasks) == 1 && c.Dims.Outputs == 1 {
+		o.pass.tasks[0].circuit = &packedGram{products: kernel.NewSymmetric(products), start: start}
+		o.pass.block = n
+		return o
+	}
 	for k := range o.pass.tasks {
 		t := &o.pass.tasks[k]
 		t.circuit = &gram{products: t.circuit, start: start, outputs: c.Dims.Outputs}
 	}
-	o.pass.setBlock(min(n, productRows)) // no block is read twice
+	o.pass.block = min(n, productRows) // no block is read twice
 	return o
 }
 
@@ -68,6 +73,18 @@ func (g *gram) backward(gradient, slopes, _ []float64, first int) {
 		gradient[k%g.outputs*n+first+k/g.outputs] = slope
 	}
 }
+
+// packedGram is gram for one output and all the rows at once.
+type packedGram struct {
+	products *kernel.Symmetric
+	start    []float64
+}
+
+func (g *packedGram) forward(scores, coefficients []float64, _ int) {
+	g.products.AddMulVec(scores, g.start, coefficients)
+}
+
+func (*packedGram) backward(gradient, slopes, _ []float64, _ int) { copy(gradient, slopes) }
 
 // expand writes w₀ + Xᵀc to weights.
 func (c Config) expand(weights, coefficients []float64) {

@@ -48,21 +48,12 @@ type task struct {
 }
 
 func newPass(circuits []circuit, n, outputs, block int, pool *parallel.Pool) *pass {
-	p := &pass{rows: n, outputs: outputs, scores: make([]float64, n*outputs), pool: pool}
+	p := &pass{rows: n, outputs: outputs, block: block, scores: make([]float64, n*outputs), pool: pool}
 	for _, c := range circuits {
 		p.tasks = append(p.tasks, task{circuit: c})
 	}
 	p.do = p.read
-	p.setBlock(block)
 	return p
-}
-
-// setBlock sets the number of rows that the circuits take at once.
-func (p *pass) setBlock(block int) {
-	p.block = block
-	for k := range p.tasks {
-		p.tasks[k].slopes = make([]float64, block*p.outputs)
-	}
 }
 
 // score fills scores.
@@ -88,6 +79,9 @@ func (p *pass) read(index int) {
 		index = len(p.tasks) - 1 - index
 	}
 	t := &p.tasks[index]
+	if t.slopes == nil && p.loss != nil {
+		t.slopes = make([]float64, p.block*p.outputs)
+	}
 	if index > 0 && p.loss != nil {
 		if t.gradient == nil {
 			t.gradient = make([]float64, len(p.tasks[0].gradient))

@@ -42,7 +42,7 @@ func (p Problem) Weights(params []float64) []float64 {
 
 // Scores returns the model's Outputs scores for each row of x, one row after another.
 func (p Problem) Scores(params []float64, x rows.Matrix) []float64 {
-	if _, ok := p.Model.(model.MLP); !ok {
+	if _, ok := p.Model.(model.MLP); !ok && !p.linear() {
 		params = p.Weights(params)
 	}
 	n, _ := x.Dims()

@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/lapack/gonum"
 
-	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/parallel"
 	"github.com/tacit/tacit/internal/rows"
 	"github.com/tacit/tacit/loss"
@@ -91,7 +91,7 @@ func topEigenvalue(ctx context.Context, size int, tolerance float64, multiply fu
 	for j := range v {
 		v[j] = random.NormFloat64()
 	}
-	kernel.Scale(1/length(v), v)
+	kernel.Scale(1/linalg.Length(v), v)
 	var diagonal, beside []float64
 	top, beta, settled := math.Inf(-1), 0.0, 0
 	for len(diagonal) < mostProducts && settled < 2 {
@@ -99,7 +99,7 @@ func topEigenvalue(ctx context.Context, size int, tolerance float64, multiply fu
 		kernel.Axpy(-beta, previous, next)
 		alpha := kernel.Dot(next, v)
 		kernel.Axpy(-alpha, v, next)
-		if beta = length(next); ctx.Err() != nil || !finite(beta) {
+		if beta = linalg.Length(next); ctx.Err() != nil || !finite(beta) {
 			return math.NaN()
 		}
 		diagonal = append(diagonal, alpha)
@@ -117,12 +117,4 @@ func topEigenvalue(ctx context.Context, size int, tolerance float64, multiply fu
 		previous, v, next = v, next, previous
 	}
 	return top
-}
-
-// length returns ‖v‖₂, even where its square is out of range.
-func length(v []float64) float64 {
-	if square := kernel.Dot(v, v); square > smallestSquare && square < largestSquare {
-		return math.Sqrt(square)
-	}
-	return geometry.Lp(2).Value(v)
 }

@@ -22,8 +22,13 @@ type kernel struct {
 var kernels = []kernel{
 	{"dot", "(x, y []float64) float64", dot},
 	{"dotExact", "(hi, lo, x, y []float64)", dotExact},
+	{"dotAbs", "(x, y []float64) float64", dotAbs},
 	{"axpy", "(a float64, x, y []float64)", axpy},
 	{"axpyExact", "(a float64, x, hi, lo []float64)", axpyExact},
+	{"axpyAbs", "(a float64, x, y []float64)", axpyAbs},
+	{"multiply", "(dst []float64, a float64, x, y []float64)", multiply},
+	{"subtract", "(dst []float64, a float64, x, y []float64)", subtract},
+	{"widen", "(low, high, x []float64)", widen},
 	{"scale", "(a float64, x []float64)", scale},
 	{"rotate", "(x, y []float64, c, s float64)", rotate},
 	{"exp", "(dst, x, table []float64)", exp},
@@ -32,6 +37,7 @@ var kernels = []kernel{
 	{"mulVecSquares", "(dst, squares, a, x []float64, stride int)", mulVecSquares},
 	{"dotTile", "(dst, a, b []float64, depth, aStride, bStride int)", dotTile},
 	{"addRows", "(dst, a, c []float64, stride int)", addRows},
+	{"mulTriangle", "(dst, sum, tiles, x []float64, width int)", mulTriangle},
 	{"addStrip", "(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile int)", addStrip},
 }
 

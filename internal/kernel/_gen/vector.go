@@ -1,10 +1,23 @@
 package main
 
-// dot keeps four sums, so that no multiply-add waits for the one before.
-func dot(p *program) {
+func dot(p *program)     { sumProducts(p, p.read) }
+func dotAbs(p *program)  { sumProducts(p, p.readAbs) }
+func axpy(p *program)    { addMultiple(p, p.read) }
+func axpyAbs(p *program) { addMultiple(p, p.readAbs) }
+
+// readAbs is read without the signs.
+func (p *program) readAbs(base word, s span) vec {
+	v, size := p.read(base, s), p.zeros(1)[0]
+	p.apply(sub, size, size, v)
+	p.apply(atLeast, size, size, v)
+	return size
+}
+
+// sumProducts keeps four sums, so that no multiply-add waits for the one before.
+func sumProducts(p *program, read func(word, span) vec) {
 	x, y, sums := p.baseArg("x"), p.baseArg("y"), p.zeros(4)
 	p.each(p.lenArg("x"), []word{x, y}, len(sums), func(i int, s span) {
-		p.apply(mulAdd, sums[i], p.read(x, s), p.read(y, s))
+		p.apply(mulAdd, sums[i], read(x, s), read(y, s))
 	})
 	p.apply(add, sums[0], sums[0], sums[1])
 	p.apply(add, sums[2], sums[2], sums[3])
@@ -12,12 +25,35 @@ func dot(p *program) {
 	p.returnSum(sums[0], sums[1])
 }
 
-func axpy(p *program) {
+func addMultiple(p *program, read func(word, span) vec) {
 	a, x, y := p.floatArg("a"), p.baseArg("x"), p.baseArg("y")
 	p.each(p.lenArg("x"), []word{x, y}, 4, func(_ int, s span) {
 		sum := p.read(y, s)
-		p.apply(mulAdd, sum, a, p.read(x, s))
+		p.apply(mulAdd, sum, a, read(x, s))
 		p.write(y, s, sum)
+	})
+}
+
+func multiply(p *program) {
+	entrywise(p, func(a, x, y vec) vec { return p.result(mul, p.result(mul, a, x), y) })
+}
+
+func subtract(p *program) {
+	entrywise(p, func(a, x, y vec) vec { return p.result(mul, a, p.result(sub, x, y)) })
+}
+
+// entrywise writes a function of a, xᵢ and yᵢ to dstᵢ.
+func entrywise(p *program, f func(a, x, y vec) vec) {
+	a, dst, x, y := p.floatArg("a"), p.baseArg("dst"), p.baseArg("x"), p.baseArg("y")
+	p.each(p.lenArg("x"), []word{dst, x, y}, 2, func(_ int, s span) { p.write(dst, s, f(a, p.read(x, s), p.read(y, s))) })
+}
+
+func widen(p *program) {
+	low, high, x := p.baseArg("low"), p.baseArg("high"), p.baseArg("x")
+	p.each(p.lenArg("x"), []word{low, high, x}, 2, func(_ int, s span) {
+		v := p.read(x, s)
+		p.write(low, s, p.result(atMost, p.read(low, s), v))
+		p.write(high, s, p.result(atLeast, p.read(high, s), v))
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/twofold"
 )
 
@@ -26,7 +27,7 @@ func (g *gramBasis) load(kept []int) bool {
 	if size*size > g.budget {
 		return false
 	}
-	g.gram, g.spare = resized(g.spare, size, size), g.gram
+	g.gram, g.spare = g.spare.Resized(size, size), g.gram
 	for p, old := range kept {
 		from, to := g.spare.Row(old), g.gram.Row(p)
 		for q, other := range kept {
@@ -128,7 +129,7 @@ func (g *gramBasis) recentre() bool {
 			shift[output] += sign * g.lift * g.alpha[i]
 		}
 	}
-	if !(largest(shift) > max(g.tolerance/g.lift/16, 16*roundoff*g.lift*total)) {
+	if !(linalg.Largest(shift) > max(g.tolerance/g.lift/16, 16*roundoff*g.lift*total)) {
 		return false
 	}
 	kernel.AxpyExact(1, shift, g.tail(g.point.high), g.tail(g.point.low))

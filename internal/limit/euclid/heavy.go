@@ -139,7 +139,7 @@ func (h *heavy) repay(weights []float64) (worst float64) {
 		a := &h.axes[k]
 		change := (1-a.shrink*a.shrink)*weights[h.first+k] - a.refund
 		weights[h.first+k], a.refund = weights[h.first+k]+change, a.refund+change
-		worst = max(worst, math.Abs(change)*largest(a.values.high))
+		worst = max(worst, math.Abs(change)*linalg.Largest(a.values.high))
 	}
 	return worst
 }

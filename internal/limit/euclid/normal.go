@@ -52,13 +52,13 @@ func (n *normal) load(ctx context.Context, terms []term, share float64, squares 
 		return ctx.Err() == nil
 	}
 	const panelRows = 512
-	n.factor = resized(n.factor, n.size, n.size)
+	n.factor = n.factor.Resized(n.size, n.size)
 	clear(n.factor.Data)
 	for some := range slices.Chunk(terms, panelRows) {
 		if ctx.Err() != nil {
 			return false
 		}
-		n.panel = resized(n.panel, len(some), n.size)
+		n.panel = n.panel.Resized(len(some), n.size)
 		for k, m := range some {
 			n.write(n.panel.Row(k), m.constraint)
 		}

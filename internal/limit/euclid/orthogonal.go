@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 // orthogonalBasis stores Q and the working set's vectors. It builds Q by Gram–Schmidt, repeated until
@@ -25,7 +26,7 @@ func (o *orthogonalBasis) load([]int) bool {
 	if 2*len(o.work)*o.size > o.budget {
 		return false
 	}
-	o.vectors = resized(o.vectors, len(o.work), o.size)
+	o.vectors = o.vectors.Resized(len(o.work), o.size)
 	if room := min(len(o.work), o.size); room > o.q.Rows {
 		o.q = grown(o.q, room, o.size)
 	}
@@ -41,7 +42,7 @@ func (o *orthogonalBasis) load([]int) bool {
 			}
 		}
 	}
-	top := largest(o.reach)
+	top := linalg.Largest(o.reach)
 	o.grading = 2
 	for _, size := range o.reach {
 		if size > 0 {
@@ -62,15 +63,15 @@ func (o *orthogonalBasis) split(column []float64, p int) float64 {
 	}
 	clear(column)
 	copy(o.rest, o.vectors.Row(p))
-	distance, correction := length(o.rest), o.scratch[:len(column)]
+	distance, correction := linalg.Length(o.rest), o.scratch[:len(column)]
 	const mostPasses = 6 // each gains about 50 bits
 	for pass := 0; pass < mostPasses && len(column) > 0; pass++ {
 		kernel.MulVec(correction, o.span(), o.rest)
 		kernel.Axpy(1, correction, column)
 		kernel.Scale(-1, correction)
 		kernel.AddRows(o.rest, o.span(), correction)
-		distance = length(o.rest)
-		if length(correction) <= distance*max(1/o.grading, resolution) {
+		distance = linalg.Length(o.rest)
+		if linalg.Length(correction) <= distance*max(1/o.grading, resolution) {
 			break
 		}
 	}

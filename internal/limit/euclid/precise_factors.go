@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/twofold"
 )
 
@@ -42,7 +43,7 @@ func (f *preciseFactors) solve(column vector) vector {
 // apart reports whether the squared distance of a from the span is more than rounding, given its
 // coefficients in A.
 func (f *preciseFactors) apart(a, coefficients vector, square float64) bool {
-	size := length(a.high)
+	size := linalg.Length(a.high)
 	for i, c := range coefficients.high {
 		size += math.Abs(c) * f.lengths[i]
 	}
@@ -59,7 +60,7 @@ func (f *preciseFactors) push(column, rest vector, distance twofold.Number) {
 	q.round()
 	r.set(len(f.r), distance)
 	f.q, f.r = append(f.q, q), append(f.r, r)
-	f.lengths = append(f.lengths, math.Hypot(length(column.high), distance.Hi))
+	f.lengths = append(f.lengths, math.Hypot(linalg.Length(column.high), distance.Hi))
 }
 
 // remove deletes a row of A, and makes R triangular again by Givens rotations.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 // pricer finds violated constraints while reading X as seldom as it can. It prices a shortlist, at
@@ -105,7 +106,7 @@ func (p *pricer) shortlistDot() func(k int, w []float64) float64 {
 		return func(k int, w []float64) float64 { return p.X.Dot(p.shortlist[k], w) }
 	}
 	if p.uses == packAfter {
-		p.packed = resized(p.packed, len(p.shortlist), p.cols)
+		p.packed = p.packed.Resized(len(p.shortlist), p.cols)
 		for k, row := range p.shortlist {
 			p.X.Row(p.packed.Row(k), row)
 		}
@@ -146,7 +147,7 @@ func (p *pricer) pass(r *rule) bool {
 		kernel.Axpy(-1, p.last.weights.high, move)
 		kernel.Axpy(-1, p.last.intercept.high, shift)
 		sides := float64(min(p.Outputs, 2))
-		slope, offset := math.Sqrt(sides)*length(move), sides*largest(shift)
+		slope, offset := math.Sqrt(sides)*linalg.Length(move), sides*linalg.Largest(shift)
 		for i, size := range p.lengths { // by Cauchy–Schwarz
 			p.floor[i] -= slope*size + offset + 4*r.noise(size)
 		}

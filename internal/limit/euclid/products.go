@@ -52,7 +52,7 @@ func (g *gramBasis) addDenseProducts(dst kernel.Matrix, output int, places []int
 		}
 		end = min(first+panelWidth-lifts, g.cols)
 		width := end - first
-		g.panel = resized(g.panel, len(places), width+lifts)
+		g.panel = g.panel.Resized(len(places), width+lifts)
 		g.fillPanel(output, places, first, width)
 		entering := g.panel.Block(old, 0, fresh, g.panel.Cols)
 		if old > 0 {
@@ -81,7 +81,7 @@ func (g *gramBasis) fillPanel(output int, places []int, first, width int) {
 // addScatteredProducts is addDenseProducts for an output that only the constraints at some places
 // touch, of which the first old have their rows already.
 func (g *gramBasis) addScatteredProducts(output int, places []int, old int) {
-	g.block = resized(g.block, len(places)-old, len(places))
+	g.block = g.block.Resized(len(places)-old, len(places))
 	clear(g.block.Data)
 	g.addDenseProducts(g.block, output, places)
 	for k, p := range places[old:] {
@@ -95,7 +95,7 @@ func (g *gramBasis) addScatteredProducts(output int, places []int, old int) {
 // addSparseProducts is addScatteredProducts for sparse rows, which are not centred. It spreads one row
 // over a dense vector and reads the others against it.
 func (g *gramBasis) addSparseProducts(output int, places []int, old int) {
-	g.panel = resized(g.panel, 1, g.cols)
+	g.panel = g.panel.Resized(1, g.cols)
 	spread := g.panel.Row(0)
 	clear(spread)
 	for k := old; k < len(places); k++ {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 // mostRefinements bounds the steps of an iterative refinement.
@@ -18,7 +19,7 @@ func (s *activeSet) refine() bool {
 	previous := math.Inf(1)
 	for range mostRefinements {
 		residual := s.stationarity()
-		drift := s.weigh(residual) / length(s.point.high)
+		drift := s.weigh(residual) / linalg.Length(s.point.high)
 		if drift <= s.tolerance || !(drift < previous/2) {
 			residual = nil // the multipliers are as good as they get
 		}
@@ -27,10 +28,10 @@ func (s *activeSet) refine() bool {
 		for i, p := range s.active {
 			violation[i] = rule.violation(s.work[p], math.Inf(1))
 		}
-		if math.IsNaN(drift + largest(violation) + largest(s.alpha)) {
+		if math.IsNaN(drift + linalg.Largest(violation) + linalg.Largest(s.alpha)) {
 			break
 		}
-		if residual != nil || largest(violation) > s.tolerance/8 {
+		if residual != nil || linalg.Largest(violation) > s.tolerance/8 {
 			s.correct(violation, residual)
 		} else if worst := slices.Index(s.alpha, slices.Min(s.alpha)); s.alpha[worst] < 0 && len(s.alpha) > 1 {
 			s.drop(worst)

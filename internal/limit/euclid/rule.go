@@ -3,6 +3,7 @@ package euclid
 import (
 	"math"
 
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/twofold"
 )
@@ -19,7 +20,7 @@ func (t *task) newRule(weights, intercept vector) *rule {
 	sides := float64(min(t.Outputs, 2))
 	return &rule{
 		task: t, weights: weights, intercept: intercept,
-		slope: math.Sqrt(sides) * length(weights.round()), offset: sides * largest(intercept.round()),
+		slope: math.Sqrt(sides) * linalg.Length(weights.round()), offset: sides * linalg.Largest(intercept.round()),
 	}
 }
 

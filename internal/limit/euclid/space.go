@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 // space is the coordinates in which the problem is to find the shortest v with ⟨aₖ, v⟩ ≥ 1.
@@ -34,7 +35,7 @@ func (t *task) newSpace(list []constraint, scale []float64, lift float64, centre
 		lengths := make(map[constraint]float64, len(list))
 		for _, c := range list {
 			s.segment(row, c.row, max(c.up, 0), 0, 1)
-			lengths[c] = length(row)
+			lengths[c] = linalg.Length(row)
 		}
 		slices.SortStableFunc(list, func(a, b constraint) int { return cmp.Compare(lengths[a], lengths[b]) })
 		return list[len(list)/2], lengths[list[len(list)/2]]
@@ -72,15 +73,14 @@ func fewOfEachClass(list []constraint) (classes [][]constraint) {
 
 // segment writes sign·unit·scale⊙(x − centre) to dst, for a row's columns from first on.
 func (s *space) segment(dst []float64, row, output, first int, sign float64) {
-	s.X.Segment(dst, row, first)
 	if s.centre != nil {
-		kernel.Axpy(-1, s.centre[first:first+len(dst)], dst)
+		kernel.Subtract(dst, sign*s.unit, s.X.View(dst, row, first), s.centre[first:])
+	} else {
+		s.X.Segment(dst, row, first)
+		kernel.Scale(sign*s.unit, dst)
 	}
-	kernel.Scale(sign*s.unit, dst)
 	if s.scale != nil {
-		for j, scale := range s.run(s.scale, output)[first : first+len(dst)] {
-			dst[j] *= scale
-		}
+		kernel.Multiply(dst, 1, dst, s.run(s.scale, output)[first:])
 	}
 }
 
@@ -152,7 +152,7 @@ func (s *space) rule(v vector) *rule {
 // weigh returns the length of a sum of constraint vectors, had the lift been 1.
 func (s *space) weigh(v []float64) float64 {
 	if !s.Free {
-		return length(v)
+		return linalg.Length(v)
 	}
-	return math.Hypot(length(v[:s.Outputs*s.cols]), length(s.tail(v))/s.lift)
+	return math.Hypot(linalg.Length(v[:s.Outputs*s.cols]), linalg.Length(s.tail(v))/s.lift)
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/twofold"
 )
@@ -52,44 +51,15 @@ func (v vector) round() []float64 {
 	return v.high
 }
 
-// length returns ‖v‖₂, by the fast sum of squares where that neither overflows nor underflows.
-func length(v []float64) float64 {
-	if square := kernel.Dot(v, v); square > 0x1p-900 && square < 0x1p900 {
-		return math.Sqrt(square)
-	}
-	if !slices.ContainsFunc(v, func(x float64) bool { return x != 0 }) {
-		return 0
-	}
-	return geometry.Lp(2).Value(v)
-}
-
-// largest returns the largest |vⱼ|, or NaN if there is one.
-func largest(v []float64) (size float64) {
-	for _, x := range v {
-		size = max(size, math.Abs(x))
-	}
-	return size
-}
-
 // reciprocalPower returns a power of two near 1/x, by which x scales without rounding.
 func reciprocalPower(x float64) float64 {
 	_, exponent := math.Frexp(x)
 	return math.Ldexp(1, min(-exponent, 1023))
 }
 
-// resized returns a rows × cols matrix with unspecified entries, in the memory of m if it fits.
-// Rows start a whole number of cache lines apart.
-func resized(m kernel.Matrix, rows, cols int) kernel.Matrix {
-	stride := (cols + 7) &^ 7
-	if cap(m.Data) < rows*stride {
-		m.Data = make([]float64, max(rows*stride, cap(m.Data)*3/2))
-	}
-	return kernel.Matrix{Rows: rows, Cols: cols, Stride: stride, Data: m.Data[:rows*stride]}
-}
-
 // grown returns a rows × cols matrix that starts with the entries of m.
 func grown(m kernel.Matrix, rows, cols int) kernel.Matrix {
-	larger := resized(kernel.Matrix{}, rows, cols)
+	larger := kernel.Matrix{}.Resized(rows, cols)
 	for i := range m.Rows {
 		copy(larger.Row(i), m.Row(i))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/twofold"
 	"github.com/tacit/tacit/result"
 )
@@ -16,7 +17,7 @@ func (s *activeSet) witness() *result.Witness {
 	for range mostRefinements {
 		s.basis.project(change, s.combine(terms).round())
 		s.factor.solve(change)
-		size := largest(change)
+		size := linalg.Largest(change)
 		if !(size < previous/2) {
 			break
 		}
@@ -70,5 +71,5 @@ func (s *space) cancels(terms []term) bool {
 		addAbs(m.alpha.Hi, a, sizes)
 	}
 	sum := frame.combine(terms).round()
-	return !math.IsNaN(largest(sum)) && !exceeds(sum, 8*roundoff, sizes)
+	return !math.IsNaN(linalg.Largest(sum)) && !exceeds(sum, 8*roundoff, sizes)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 // A basis is the square block B of A in the active rows and the basic columns, both rising.
@@ -23,18 +24,18 @@ func refine(size int, correct func(dst []float64, solution wide)) (solution wide
 	last := math.Inf(1)
 	for range maxSteps {
 		correct(correction, solution)
-		change := largest(correction)
+		change := linalg.Largest(correction)
 		if !(change < last/2) {
 			break
 		}
 		solution.add(correction)
 		// The next correction would be smaller again by the same factor.
-		scale, next := largest(solution.hi), change*change/last
+		scale, next := linalg.Largest(solution.hi), change*change/last
 		if last = change; change <= 1e-16*scale && next <= 1e-30*scale {
 			break
 		}
 	}
-	return solution, last <= 1e-14*largest(solution.hi)
+	return solution, last <= 1e-14*linalg.Largest(solution.hi)
 }
 
 // solve returns the x with B·x = rhs.

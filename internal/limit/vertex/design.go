@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/parallel"
 	"github.com/tacit/tacit/internal/problem"
 )
@@ -76,7 +77,7 @@ func (a *design) ranges() (low, high []float64) {
 	for i := range a.Y {
 		index, values := a.X.Store.Entries(i)
 		if index == nil {
-			widenRanges(low, high, values)
+			kernel.Widen(low, high, values)
 		}
 		for k, j := range index {
 			low[j], high[j] = min(low[j], values[k]), max(high[j], values[k])
@@ -93,18 +94,6 @@ func (a *design) ranges() (low, high []float64) {
 	return low, high
 }
 
-func widenRanges(low, high, values []float64) {
-	low, high = low[:len(values)], high[:len(values)]
-	for j, value := range values {
-		if value < low[j] {
-			low[j] = value
-		}
-		if value > high[j] {
-			high[j] = value
-		}
-	}
-}
-
 // addTargetColumn appends the column −target.
 func (a *design) addTargetColumn() {
 	a.cols++
@@ -115,7 +104,7 @@ func (a *design) targetSize() float64 {
 	if a.target == nil {
 		return 1
 	}
-	return largest(a.target)
+	return linalg.Largest(a.target)
 }
 
 func (a *design) targetOf(row int) float64 {
@@ -266,14 +255,4 @@ func indicator(condition bool) float64 {
 		return 1
 	}
 	return 0
-}
-
-// largest returns the largest |xᵢ|.
-func largest(x []float64) (size float64) {
-	for _, v := range x {
-		if v = math.Abs(v); v > size {
-			size = v
-		}
-	}
-	return size
 }

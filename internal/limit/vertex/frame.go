@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 // frameSmallestPivot is the share of a column's largest coordinate below which one counts as zero.
@@ -55,7 +56,7 @@ func (f *frame) express(v int) {
 
 // admit gives v a vacant place, unless it depends on the members.
 func (f *frame) admit(v int) bool {
-	place, size := -1, frameSmallestPivot*largest(f.coordinates)
+	place, size := -1, frameSmallestPivot*linalg.Largest(f.coordinates)
 	for k, c := range f.coordinates {
 		if f.members[k] < 0 && math.Abs(c) > size {
 			place, size = k, math.Abs(c)
@@ -85,7 +86,7 @@ func (f *frame) push(v int) {
 		return
 	}
 	move *= f.scale(v)
-	share, place, smallest := 1.0, -1, frameSmallestPivot*largest(f.coordinates)
+	share, place, smallest := 1.0, -1, frameSmallestPivot*linalg.Largest(f.coordinates)
 	for k, u := range f.members {
 		if u < 0 || math.Abs(f.coordinates[k]) <= smallest {
 			continue

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 )
 
 // negligible is the share of its unit by which a level or a price may be off its stair.
@@ -149,7 +150,7 @@ func leastPeak(a *design, c constraint) *program {
 
 // widest returns the size of the largest column of weights, or 1 if all are zero.
 func (a *design) widest() float64 {
-	if size := largest(a.size[:a.weights]); size > 0 {
+	if size := linalg.Largest(a.size[:a.weights]); size > 0 {
 		return size
 	}
 	return 1

@@ -111,7 +111,7 @@ func (a *design) sparseSolution(ctx context.Context, all []int, c constraint) (x
 		if levels, residual, ok = columns.fit(a.target); !ok || !(kernel.Dot(residual, residual) < last) {
 			break
 		}
-		if largest(residual) <= negligible*target {
+		if linalg.Largest(residual) <= negligible*target {
 			for k, j := range list {
 				if math.Abs(levels[k])*a.size[j] > negligible*target {
 					x[j] = levels[k]
@@ -141,7 +141,7 @@ func (a *design) refit(x []float64, c constraint) bool {
 		return false
 	}
 	levels, residual, ok := columns.fit(a.target)
-	if !ok || largest(residual) > 8*c.rounding(a, x, 1) {
+	if !ok || linalg.Largest(residual) > 8*c.rounding(a, x, 1) {
 		return false
 	}
 	for k, j := range columns.list {

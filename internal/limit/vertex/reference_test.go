@@ -6,6 +6,7 @@ import (
 
 	"github.com/tacit/tacit/dataset"
 	"github.com/tacit/tacit/geometry"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/testkit"
 	"github.com/tacit/tacit/result"
 )
@@ -39,7 +40,7 @@ func TestReferenceBracketsAreEnclosedAtAVertex(t *testing.T) {
 func looseWeights(weights []float64, norm geometry.Lp) (count int) {
 	corner := 0.0
 	if norm != 1 {
-		corner = largest(weights)
+		corner = linalg.Largest(weights)
 	}
 	for _, w := range weights {
 		if w != 0 && math.Abs(w) != corner {

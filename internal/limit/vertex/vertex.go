@@ -16,6 +16,7 @@ import (
 
 	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/result"
 )
@@ -67,7 +68,7 @@ func Interpolation(ctx context.Context, p problem.Interpolation, s problem.Setti
 // aim sets the target to y − X·start − offset, where a free intercept takes up the offset. It also
 // returns the size of the numbers that went into the target.
 func (a *design) aim(start []float64) (offset, magnitude float64) {
-	a.target, magnitude = slices.Clone(a.Y), largest(a.Y)
+	a.target, magnitude = slices.Clone(a.Y), linalg.Largest(a.Y)
 	if start != nil {
 		row := make([]float64, a.features)
 		for i := range a.target {
@@ -182,7 +183,7 @@ func (a *design) predictor(x []float64) (weights, intercept []float64) {
 
 // multipliers lays out the prices of the listed rows, which rise, as a dual point.
 func (a *design) multipliers(list []int, prices wide, c constraint) (support []int, dual, low []float64) {
-	noise := roundoff * roundoff * 1e4 * largest(prices.hi)
+	noise := roundoff * roundoff * 1e4 * linalg.Largest(prices.hi)
 	for k, row := range list {
 		if price := prices.hi[k]; math.Abs(price) <= noise || price > 0 && !c.equal {
 			continue
