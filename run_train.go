@@ -37,7 +37,7 @@ func (r *runner) train() error {
 	first, last := r.recorder.Points[0], *r.recorder.Last()
 	r.facts.After.Log10Loss = last.Log10Loss
 	r.facts.After.EndedHigher = trace.Rose([]result.Checkpoint{first, last}, first.Log10Loss, r.regression())
-	r.run.TrainSeconds = time.Since(began).Seconds()
+	r.run.TrainSeconds += time.Since(began).Seconds()
 	return nil
 }
 
@@ -62,7 +62,7 @@ func (r *runner) advance(trainer *train.Trainer, onTrial bool) (accepted bool) {
 	after := &theory.After{Sharpness: math.NaN()}
 	stride := max(1, int(5e7/train.StepCost(r.config()))) // steps between reports of progress
 	stop := train.Reached
-	for _, checkpoint := range trace.Steps(r.steps, r.o.Log10At) {
+	for _, checkpoint := range trace.Steps(r.steps, r.denseFrom(), r.o.Log10At) {
 		for stop == train.Reached && trainer.Steps() < checkpoint {
 			r.progress("taking steps", float64(trainer.Steps())/float64(r.steps))
 			stop = trainer.Advance(r.ctx, min(checkpoint, trainer.Steps()+stride))
@@ -87,9 +87,32 @@ func (r *runner) advance(trainer *train.Trainer, onTrial bool) (accepted bool) {
 	case stop == train.Interrupted:
 		r.run.Outcome, r.run.Reason = result.Interrupted, "The run was interrupted after "+words.Count(after.Steps, "step")+"."
 	case !r.isLinear():
-		after.Sharpness = r.problem.Sharpness(r.ctx, after.Params)
+		after.Sharpness = r.sharpness()
 	}
 	return true
+}
+
+// denseFrom returns the step from which checkpoints are closely spaced. Each reads all the rows, so
+// on large data those of the first pass would cost many times its batches.
+func (r *runner) denseFrom() int {
+	const costly = 1e8 // nanoseconds for a pass
+	c := r.config()
+	if c.BatchSize == 0 {
+		return 0
+	}
+	if pass := len(r.data.Y) / c.BatchSize; float64(pass)*train.StepCost(c) > costly {
+		return pass
+	}
+	return 0
+}
+
+// sharpness measures the end of the steps. That is analysis, so its time is not counted as training.
+func (r *runner) sharpness() float64 {
+	r.begin("measuring the sharpness")
+	began := time.Now()
+	top := r.problem.Sharpness(r.ctx, r.facts.After.Params)
+	r.run.TrainSeconds -= time.Since(began).Seconds()
+	return top
 }
 
 // rose reports whether the loss went up over the last n checkpoints.
@@ -136,7 +159,7 @@ func (r *runner) overlap() *separate.Limit {
 func (r *runner) handOver() {
 	f, asked := &r.facts, r.o.Log10Until != nil
 	after := f.After
-	if !f.Settled(!r.rose(4), func() float64 { return r.problem.Sharpness(r.ctx, after.Params) }) {
+	if !f.Settled(!r.rose(4), r.sharpness) {
 		r.stopShort("The steps are not yet stable, so the flow cannot stand for them. Take more --steps, or a smaller --step-size.")
 		return
 	}

@@ -62,7 +62,8 @@ type Run struct {
 	// that are not linear in their parameters, and otherwise NaN.
 	Sharpness float64
 
-	// SolveSeconds covers limits and certificates; TrainSeconds the steps, the flow and their checkpoints.
+	// SolveSeconds covers limits, certificates and the sharpness; TrainSeconds the steps, the flow
+	// and their checkpoints.
 	SolveSeconds, TrainSeconds float64
 }
 

@@ -8,9 +8,9 @@ import (
 // spacing is the least distance between checkpoints, in powers of ten.
 const spacing = 1.0 / 6
 
-// Steps returns the steps, from 0 to last, at which to take checkpoints: six in each power of ten,
-// and those nearest the extra times, which are given as log₁₀.
-func Steps(last int, extra []float64) []int {
+// Steps returns the steps, from 0 to last, at which to take checkpoints: the powers of ten, five
+// more between them from step denseFrom on, and those nearest the extra times, given as log₁₀.
+func Steps(last, denseFrom int, extra []float64) []int {
 	steps := []int{0, last}
 	add := func(log10 float64) {
 		if t := math.Round(math.Pow(10, log10)); t < float64(last) {
@@ -18,7 +18,9 @@ func Steps(last int, extra []float64) []int {
 		}
 	}
 	for k := 0.0; k*spacing < math.Log10(float64(last))-spacing/4; k++ {
-		add(k * spacing)
+		if math.Mod(k, 1/spacing) == 0 || k*spacing >= math.Log10(float64(denseFrom)) {
+			add(k * spacing)
+		}
 	}
 	for _, log10 := range extra {
 		add(log10)
