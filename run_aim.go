@@ -61,25 +61,14 @@ func (r *runner) targets(claim *theory.Claim) (target theory.Target, others []th
 	return target, slices.DeleteFunc(others, func(t theory.Target) bool { return t.Limit.Weights == nil })
 }
 
-// tracked picks the rows whose shares are recorded: the support rows, then those nearest the margin.
+// tracked picks the rows whose shares are recorded from the start: the support rows, then those nearest the margin.
 func (r *runner) tracked(l result.Limit) []int {
 	const mostSupport, most = 150, 200
-	if r.regression() {
+	if r.regression() || l.Weights == nil {
 		return nil
 	}
-	if l.Weights == nil {
-		l = result.Limit{}
-	}
 	list := slices.Clone(l.Support[:min(len(l.Support), mostSupport)])
-	margins := make([]float64, len(r.data.Y))
-	if l.Weights != nil {
-		linear := r.problem
-		linear.Model = model.Linear{}
-		scores := linear.Scores(l.Weights, r.facts.X)
-		for i := range margins {
-			margins[i] = trace.Margin(r.problem.Data, scores, i)
-		}
-	}
+	margins := r.margins(l.Weights)
 	var nearest []int // in rising order of margin
 	for i, margin := range margins {
 		room := most - len(list)
@@ -91,4 +80,15 @@ func (r *runner) tracked(l result.Limit) []int {
 		nearest = nearest[:min(len(nearest), room)]
 	}
 	return append(list, nearest...)
+}
+
+// margins returns each training row's margin under a linear rule.
+func (r *runner) margins(w []float64) []float64 {
+	linear := r.problem
+	linear.Model = model.Linear{}
+	scores, margins := linear.Scores(w, r.facts.X), make([]float64, len(r.data.Y))
+	for i := range margins {
+		margins[i] = trace.Margin(r.problem.Data, scores, i)
+	}
+	return margins
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tacit/tacit/geometry"
 	"github.com/tacit/tacit/internal/flow"
 	"github.com/tacit/tacit/internal/theory"
 	"github.com/tacit/tacit/internal/trace"
@@ -42,6 +41,8 @@ func (r *runner) conclude() {
 	if r.held != nil {
 		run.Validation = trace.Validation(r.recorder.Points, len(r.held.Y))
 	}
+	const heaviest = 40
+	r.recorder.TrackHeaviest(heaviest)
 	run.Trace, run.Tracked = r.recorder.Points, r.original(r.recorder.Tracked)
 	for k := range run.Trace {
 		run.Trace[k].Predictor = r.predictor(run.Trace[k].Weights)
@@ -49,6 +50,7 @@ func (r *runner) conclude() {
 	if run.Final = run.Trace[len(run.Trace)-1]; r.ctx.Err() != nil && run.Outcome == result.Finished {
 		run.Outcome, run.Reason = result.Interrupted, "The run was interrupted after training."
 	}
+	r.explainTrace(target)
 }
 
 // predictor lays out weights for the caller. A network's hidden layer is one flat list.
@@ -118,61 +120,6 @@ func (r *runner) compareWithFlow() {
 	}
 }
 
-// explain adds what a reader should know of the limit.
-func (r *runner) explain(target theory.Target) {
-	if target.Limit.Unique == result.Tied && target.Norm != nil {
-		r.note("Several directions have the largest margin, and training may end at any of them. Compare by the margin gap, not the distance.")
-	}
-	if target.Limit.Status == result.Inexact && target.Limit.Weights != nil {
-		r.note("There is no certified limit. Distances and rates are measured against the solver's best point, which may not be the limit.")
-	}
-	if r.isNetwork() || r.ctx.Err() != nil {
-		return
-	}
-	r.explainOverlap()
-	r.explainDetour()
-	euclidean := objective{intercept: r.o.Intercept, norm: geometry.Lp(2)}
-	switch {
-	case r.o.Intercept == FreeIntercept && r.overlap() == nil:
-		if p, ok := target.Norm.(geometry.Lp); ok {
-			euclidean.norm = p
-		}
-		free := r.solve(r.ctx, euclidean, nil)
-		if r.run.FreeIntercept = publish(free, false); free.Witness != nil {
-			r.original(r.run.FreeIntercept.Witness.Rows)
-		}
-		r.original(r.run.FreeIntercept.Support)
-		r.note("Training treats the bias as one more weight, so it heads for the penalised limit, not for the free one that an SVM finds.")
-	case r.o.Intercept == NoIntercept && r.overlap() != nil && r.interceptHelps(r.ctx, euclidean):
-		r.note("With an intercept the classes are separable: try --intercept free.")
-	}
-}
-
-// explainOverlap says what to try on classes that cannot be separated and got no prediction.
-func (r *runner) explainOverlap() {
-	if !r.run.Yardstick || r.regression() || r.facts.Data.Margin(geometry.Lp(2)).Limit.Status != result.Infeasible {
-		return
-	}
-	if err := r.facts.Data.Split().Failure; err != nil {
-		r.note("There is no limit to compare with, since " + err.Error() + ". Leave out the rows in conflict, or use fewer rows or columns.")
-	}
-	if classes := r.data.Classes; len(classes) > 2 {
-		r.note("No linear rule separates all " + words.Whole(len(classes)) + " classes. Try two of them, as in --classes " +
-			words.Name(classes[0]) + "," + words.Name(classes[1]) + ".")
-	}
-}
-
-// explainDetour points out a mirror run that ends at another limit than the one predicted.
-func (r *runner) explainDetour() {
-	const apart = 0.01
-	last := r.recorder.Last()
-	for k, other := range r.run.Others {
-		if r.facts.Potential != nil && r.run.Prediction.Kind == result.MaxMargin && last.MarginGap > apart && last.Others[k].Distance < apart*last.Distance {
-			r.note("The run is still at the " + other.Name + ": the weights are not yet large enough for the potential's horizon to act.")
-		}
-	}
-}
-
 func (r *runner) describeModel() {
 	f := &r.facts
 	if f.Mean && !math.IsNaN(r.run.Sharpness) {
@@ -181,6 +128,18 @@ func (r *runner) describeModel() {
 	if mlp, ok := f.Model.(model.MLP); ok {
 		_, width := r.x.Dims()
 		r.run.Network = &result.Network{Widths: slices.Concat([]int{width}, mlp.Hidden, []int{f.Dims.Outputs}),
-			TrainedLayer: mlp.TrainLayer, LastSwitch: f.After.LastSwitch}
+			TrainedLayer: mlp.TrainLayer, LastSwitch: f.After.LastSwitch, Dead: r.dead()}
+		if r.run.Network.Dead {
+			r.note(words.DeadNetwork)
+		}
 	}
+}
+
+// dead reports a network that gives every row the same scores, although their labels differ.
+func (r *runner) dead() bool {
+	if r.run.Outcome != result.Finished || slices.Min(r.data.Y) == slices.Max(r.data.Y) {
+		return false
+	}
+	scores, outputs := r.problem.Scores(r.facts.After.Params, r.facts.X), r.facts.Dims.Outputs
+	return slices.Equal(scores[outputs:], scores[:len(scores)-outputs])
 }

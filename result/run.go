@@ -38,7 +38,8 @@ type Run struct {
 	// Trace holds checkpoints at rising times, and Final repeats the last of them.
 	Trace []Checkpoint
 	Final Checkpoint
-	// Tracked lists the rows whose shares the checkpoints record: support rows first.
+	// Tracked lists the rows whose shares the checkpoints record: the support rows, then those nearest
+	// the margin, then any others that weigh most at the end.
 	Tracked []int
 	// Parameters are the model's own parameters after the last real step.
 	Parameters []float64
@@ -143,6 +144,8 @@ type Network struct {
 	// LastSwitch is the last step at which a unit turned on or off for some row. It is known only
 	// if one layer trains, and is −1 otherwise.
 	LastSwitch int
+	// Dead is set if the network ends with the same output for every row, so that it has learnt nothing.
+	Dead bool
 }
 
 // Progress is a moment in long work.

@@ -34,7 +34,8 @@ type Checkpoint struct {
 	OffsetDistance float64
 	// Residual is ‖w − ŵ·ln t‖, and ResidualDistance how far that vector is from its predicted limit.
 	Residual, ResidualDistance float64
-	// Shares holds, for each row of Run.Tracked, its part of the gradient's total weight.
+	// Shares holds, for each row of Run.Tracked, its part of the gradient's total weight. On large
+	// data it is NaN early on for a row that is tracked only for its weight at the end.
 	Shares []float64
 	// Log10ValidationLoss is summed over the held-out rows, and ValidationError is a fraction.
 	Log10ValidationLoss, ValidationError float64
@@ -68,7 +69,8 @@ type Forecast struct {
 	Simulated bool
 }
 
-// Residual is ρ = w − ŵ·ln t, which stays bounded while the weights grow along the limit ŵ.
+// Residual is ρ = w − ŵ·ln t, which stays bounded while the weights grow along the limit ŵ. If a
+// row on the margin has no multiplier, it can grow like ln ln t instead.
 type Residual struct {
 	// Log10T is the last time at which rounding leaves ρ meaningful, and Measured is ρ then.
 	Log10T   float64

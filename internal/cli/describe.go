@@ -77,6 +77,9 @@ func (s *sheet) limit(label string, d *dataset.Dataset, l *result.Limit) {
 	}
 	if d.Classes != nil && l.Weights != nil && len(l.Support) > 0 {
 		s.line("", "%s: %s", words.Count(len(l.Support), "support row"), rowNames(d, l.Support))
+		if idle := idleRows(l); idle != nil {
+			s.line("", "%s of them with next to no multiplier, under 1e-12 of the largest: %s", words.Whole(len(idle)), rowNames(d, idle))
+		}
 	}
 	if l.Unique == result.Tied {
 		s.line("", "Other weights reach the same value: the solution is not unique.")
@@ -84,6 +87,20 @@ func (s *sheet) limit(label string, d *dataset.Dataset, l *result.Limit) {
 	if l.Note != "" {
 		s.line("", "%s", l.Note)
 	}
+}
+
+// idleRows returns the support rows of two classes whose multipliers may be nothing but rounding.
+func idleRows(l *result.Limit) (idle []int) {
+	if len(l.Dual) != len(l.Support) {
+		return nil
+	}
+	least := 1e-12 * slices.Max(l.Dual)
+	for k, alpha := range l.Dual {
+		if alpha < least {
+			idle = append(idle, l.Support[k])
+		}
+	}
+	return idle
 }
 
 func (s *sheet) witness(label string, d *dataset.Dataset, l *result.Limit) {

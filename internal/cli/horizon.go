@@ -66,7 +66,7 @@ func (a *app) horizon(ctx context.Context, out outFlags, text string) error {
 func (s *sheet) horizon(h *result.Horizon) {
 	s.line("Potential", "%s", h.Potential)
 	if h.Kind == result.HorizonLp {
-		s.line("Horizon", "lp, with P = %s", strings.TrimPrefix(words.Digits(h.P, 10), "+"))
+		s.line("Horizon", "%s (lp, with P = %s)", h.Description, strings.TrimPrefix(words.Digits(h.P, 10), "+"))
 	} else {
 		s.line("Horizon", "%s", h.Kind)
 	}

@@ -44,7 +44,11 @@ func (s *sheet) run(d *dataset.Dataset, r *result.Run) {
 		s.limit("Limit", d, r.Limit)
 	}
 	if r.FreeIntercept != nil {
-		s.limit("SVM", d, r.FreeIntercept)
+		label := "SVM"
+		if d.Classes == nil {
+			label = "Free bias"
+		}
+		s.limit(label, d, r.FreeIntercept)
 	}
 	s.training(r)
 	s.approach(r)
@@ -169,7 +173,7 @@ func (s *sheet) residual(r *result.Run) {
 		if r.Residual == nil || p.Log10T != r.Residual.Log10T {
 			continue
 		}
-		predicted := "its limit is not predicted, since that needs support rows that span the data"
+		predicted := "its limit is not predicted, since that needs support rows that span the data, each with a multiplier"
 		if r.Residual.Predicted != nil {
 			predicted = words.Digits(p.ResidualDistance, 2) + " from its predicted limit"
 		}

@@ -72,6 +72,7 @@ type Network struct {
 	Widths       []int `json:"widths"`
 	TrainedLayer int   `json:"trained_layer"`
 	LastSwitch   int   `json:"last_switch"`
+	Dead         bool  `json:"dead"`
 }
 
 // addApproach adds how the run approached its limits.

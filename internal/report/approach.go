@@ -8,6 +8,7 @@ import (
 
 	"github.com/tacit/tacit/internal/report/figure"
 	"github.com/tacit/tacit/internal/report/page"
+	"github.com/tacit/tacit/internal/trace"
 	"github.com/tacit/tacit/internal/words"
 	"github.com/tacit/tacit/result"
 )
@@ -28,6 +29,7 @@ func (s *Study) approach() page.Section {
 		distance.Caption = "The distance from the weights to the limit, divided by the limit’s length."
 	}
 	s.addLaws(&distance, "distance")
+	s.addWeightsAlone(&distance)
 	gap := s.overTime("margin-gap", "Margin gap", logAxis("1 − margin reached / best margin"),
 		func(_ *result.Run, p *result.Checkpoint) float64 { return p.MarginGap })
 	gap.Caption = "The gap is above 1 while some row is on the wrong side, and 0 at the best margin."
@@ -52,17 +54,33 @@ func (s *Study) approach() page.Section {
 	return section
 }
 
+// addWeightsAlone adds the distance without the intercept, where that dwarfs the weights.
+func (s *Study) addWeightsAlone(f *figure.Figure) {
+	r := s.alone()
+	if r == nil {
+		return
+	}
+	if alone := trace.WeightsAlone(r, endsAtPoint(r)); alone != nil {
+		series := curve("its weights, without the intercept", r, func(_ *result.Run, p *result.Checkpoint) float64 {
+			return alone.Points[indexAt(r, p.Log10T)].Distance
+		})
+		series.Color = figure.Green
+		f.Series = append(f.Series, series)
+		f.Caption += " The intercept is " + digits(alone.Ratio, 2) + " times as large as the weights, so they are also measured by themselves."
+	}
+}
+
 // forecast says when training is near its limit, and how that is known.
 func forecast(f *result.Forecast) string {
 	if math.IsInf(f.Log10T, 0) {
 		return "Training is " + words.Forecast(f) + "."
 	}
-	text := "From about step " + wholeSteps(f.Log10T) + ", training stays within " + words.Percent(f.Within) + " of the "
+	text := "From about step " + steps(f) + ", training stays within " + words.Percent(f.Within) + " of the "
 	text += map[string]string{"distance": "limit", "margin_gap": "best margin"}[f.Quantity]
 	if f.Simulated {
-		return text + ". That was simulated: the run itself got there."
+		return text + ". That was simulated: the run itself got there, between two of its checkpoints."
 	}
-	return text + ". That is extrapolated from the end of the run, which did not get there."
+	return text + ". That is extrapolated from the end of the run, which did not get there, so it is only a rough guide."
 }
 
 // otherDistances measures one run against the limits beside its own.
@@ -101,8 +119,10 @@ func (s *Study) rates() []page.Table {
 	if r == nil || len(r.Rates) == 0 {
 		return nil
 	}
-	span := func(rate result.Rate) string { return power(rate.Log10From) + " to " + power(rate.Log10To) }
-	table := page.Table{Caption: "Rates, fitted from t\u00a0=\u00a0" + span(r.Rates[0]), Header: []string{"quantity", "power of", "measured", "theory"}}
+	span := func(rate result.Rate) string {
+		return "about " + steps(&result.Forecast{Log10T: rate.Log10From}) + " to " + power(rate.Log10To)
+	}
+	table := page.Table{Caption: "Rates, fitted for t from " + span(r.Rates[0]), Header: []string{"quantity", "power of", "measured", "theory"}}
 	for _, rate := range r.Rates {
 		theory := "measured only"
 		if !math.IsNaN(rate.Theory) {

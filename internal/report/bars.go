@@ -9,24 +9,13 @@ import (
 
 	"github.com/tacit/tacit/internal/report/figure"
 	"github.com/tacit/tacit/internal/rows"
+	"github.com/tacit/tacit/internal/trace"
 	"github.com/tacit/tacit/internal/words"
 	"github.com/tacit/tacit/result"
 )
 
 // mostBars is how many columns or rows a figure names.
 const mostBars = 10
-
-// largest returns the positions of the most largest values, largest first. NaN counts as least.
-func largest(values []float64, most int) (list []int) {
-	for k, v := range values {
-		if len(list) < most || cmp.Less(values[list[most-1]], v) {
-			place, _ := slices.BinarySearchFunc(list, v, func(j int, v float64) int { return cmp.Or(cmp.Compare(v, values[j]), -1) })
-			list = slices.Insert(list, place, k)
-			list = list[:min(len(list), most)]
-		}
-	}
-	return list
-}
 
 // stacked puts values on the categories 0, 1, 2, … of the y axis.
 func stacked(values []float64) figure.Frame {
@@ -60,7 +49,13 @@ func (c *scene) weights() figure.Figure {
 	if _, width := c.Data.X.Dims(); len(columns) < width {
 		f.Caption += " These are the " + words.Whole(len(columns)) + " largest of " + words.Whole(width) + "."
 	}
-	if c.lead.Final.Intercept != nil {
+	if b := c.rule(c.lead.Final.Predictor).b; c.interceptDwarfs() {
+		f.Caption += " The intercept would dwarf them, and is left out: it ends at " + digits(b/unit(c.lead.Final.Predictor), 4)
+		if c.alone() == nil {
+			f.Caption += " for " + c.lead.Recipe.Optimizer
+		}
+		f.Caption += "."
+	} else if c.lead.Final.Intercept != nil {
 		f.Y.Names = append(f.Y.Names, "(intercept)")
 	}
 	values := func(p result.Predictor) (list []float64) {
@@ -87,6 +82,12 @@ func (c *scene) weights() figure.Figure {
 	return f
 }
 
+// interceptDwarfs reports whether the weights' bars would vanish beside that of the intercept.
+func (c *scene) interceptDwarfs() bool {
+	end := c.rule(c.lead.Final.Predictor)
+	return math.Abs(end.b) > 10*floats.Norm(end.w, math.Inf(1))
+}
+
 // heaviestColumns picks the columns that weigh most in the limit or at the end of any run.
 func (c *scene) heaviestColumns(unit func(result.Predictor) float64) []int {
 	_, width := c.Data.X.Dims()
@@ -103,9 +104,9 @@ func (c *scene) heaviestColumns(unit func(result.Predictor) float64) []int {
 		}
 	}
 	if width > mostBars*3/2 { // leaving out just a few would save little room
-		return largest(sizes, mostBars)
+		return trace.Largest(sizes, mostBars)
 	}
-	return slices.Sorted(slices.Values(largest(sizes, width)))
+	return slices.Sorted(slices.Values(trace.Largest(sizes, width)))
 }
 
 // shares shows how the gradient gathers on a few rows, beside their multipliers in the certificate.
@@ -114,13 +115,7 @@ func (c *scene) shares() figure.Figure {
 	f := figure.Figure{Name: "shares", Title: "Which rows drive the gradient", X: figure.Axis{Label: "share of the gradient, %"},
 		Caption: "Each row pulls on the weights in proportion to the slope of its loss."}
 	multipliers := c.multipliers()
-	rank := make([]float64, len(r.Tracked))
-	for k := range rank {
-		if rank[k] = multipliers[r.Tracked[k]]; r.Final.Shares[k] > rank[k] {
-			rank[k] = r.Final.Shares[k]
-		}
-	}
-	chosen := largest(rank, mostBars)
+	chosen := trace.Largest(r.Final.Shares, mostBars)
 	for _, k := range chosen {
 		f.Y.Names = append(f.Y.Names, words.Name(c.Data.RowName(r.Tracked[k])))
 	}
@@ -134,8 +129,11 @@ func (c *scene) shares() figure.Figure {
 		return stacked(percent(func(k int) float64 { return p.Shares[k] }))
 	})}
 	f.Caption += " At the end these " + words.Count(len(chosen), "row") + " carry " + words.Percent(floats.Sum(f.Series[0].X)/100) + " of the pull."
-	if len(r.Tracked) < len(c.Data.Y)-len(r.HeldOut) {
-		f.Caption += " They are the heaviest of the " + words.Whole(len(r.Tracked)) + " that were followed."
+	if all := len(c.Data.Y) - len(r.HeldOut); len(chosen) < all {
+		f.Caption += " They are then the heaviest of all " + words.Count(all, "training row") + "."
+	}
+	if slices.ContainsFunc(chosen, func(k int) bool { return math.IsNaN(r.Trace[0].Shares[k]) }) {
+		f.Caption += " The rows are too many to keep all their early shares, so some bars appear late."
 	}
 	if len(multipliers) > 0 {
 		f.Series = append(f.Series, target("multiplier in the "+limitName(r), percent(func(k int) float64 { return multipliers[r.Tracked[k]] })))
@@ -188,6 +186,9 @@ func (c *scene) fit() figure.Figure {
 	x, shown := rows.From(c.Data.X), c.trainingRows(most, func(int) bool { return true })
 	f := figure.Figure{Name: "fit", Title: "Fitted values against targets", X: figure.Axis{Label: cmp.Or(c.Data.Label, "target")}, Y: figure.Axis{Label: "fitted value"},
 		Caption: "Each marker is one of " + words.Count(len(shown), "training row") + ". On the dashed line it is fitted exactly."}
+	if all := len(c.Data.Y) - len(c.lead.HeldOut); len(shown) < all {
+		f.Caption = "The markers are a sample of " + words.Whole(len(shown)) + " of the " + words.Count(all, "training row") + ". On the dashed line a row is fitted exactly."
+	}
 	var targets []float64
 	for _, i := range shown {
 		targets = append(targets, c.Data.Y[i])
@@ -203,5 +204,15 @@ func (c *scene) fit() figure.Figure {
 		}))
 	}
 	f.Series = append(f.Series, figure.Series{Name: "exact fit", Style: figure.Dashed, Color: figure.Ink, X: ends, Y: ends})
+	low, high := ends[0], ends[1]
+	for _, series := range f.Series {
+		for _, y := range series.Y {
+			low, high = min(low, y), max(high, y)
+		}
+	}
+	if span := high - low; span > 0 && max(low, -high) > span { // the way from 0 would flatten the end
+		f.Y.Min, f.Y.Max = low-span/10, high+span/10
+		f.Caption += " Early in training the markers lie outside the figure."
+	}
 	return f
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tacit/tacit/internal/report/figure"
 	"github.com/tacit/tacit/internal/rows"
+	"github.com/tacit/tacit/internal/trace"
 	"github.com/tacit/tacit/internal/words"
 	"github.com/tacit/tacit/result"
 )
@@ -38,7 +39,7 @@ func (c *scene) boundary() figure.Figure {
 	view := c.choosePlane(&f, slices.Concat(shown[:]...))
 	where := map[int][2]float64{}
 	for k, class := range classes {
-		series := figure.Series{Name: words.Name(c.Data.Classes[class]), Style: figure.Points}
+		series := figure.Series{Name: words.Name(c.Data.Classes[class]), Style: figure.Points, Color: figure.Nth(k + 1)}
 		for _, i := range shown[k] {
 			where[i] = [2]float64{x.Dot(i, view.u), x.Dot(i, view.v)}
 			series.X, series.Y = append(series.X, where[i][0]), append(series.Y, where[i][1])
@@ -54,7 +55,7 @@ func (c *scene) boundary() figure.Figure {
 			func(p *result.Checkpoint) figure.Frame { return c.rings(p, where) }))
 	}
 	if max(len(shown[0]), len(shown[1])) >= mostPerClass {
-		f.Caption += " A sample of the rows is shown, with those nearest the limit."
+		f.Caption += " A sample of the rows is shown, with those nearest the limit and those that end heaviest."
 	}
 	if len(c.Data.Classes) > 2 {
 		f.Title = "The boundary between " + c.class(c.negative) + " and " + c.class(c.positive)
@@ -100,7 +101,7 @@ func (c *scene) choosePlane(f *figure.Figure, shown []int) plane {
 	}
 	reject(view.base, view.u)
 	reject(view.base, view.v)
-	f.X.Label, f.Y.Label = "along "+name, "across it"
+	f.X.Label, f.Y.Label = "along "+name, "across "+name+", towards the early weights"
 	f.Caption = "The rows are projected from " + words.Count(width, "column") + " onto the plane of " + name + " and of the side that training comes from. " +
 		"A boundary is drawn where it cuts that plane, so only the upright one puts every row on the side that it really gives it."
 	return view
@@ -160,7 +161,6 @@ func (c *scene) boundaries(view plane, w window) (list []figure.Series) {
 	for k, r := range c.Runs {
 		series := figure.Series{Name: r.Recipe.Optimizer, Color: figure.Nth(k)}
 		if c.alone() != nil {
-			series.Color = figure.Green
 			list = append(list, c.trail(view, w))
 		}
 		list = append(list, c.moving(series, r, func(p *result.Checkpoint) figure.Frame { return view.level(c.rule(p.Predictor), 0, w) }))
@@ -173,19 +173,26 @@ func (c *scene) boundaries(view plane, w window) (list []figure.Series) {
 	return list
 }
 
-// trail is the boundary at t = 1, 10, 100, …, which shows the turn without the slider.
+// trail is the boundary at those of t = 1, 10, 100, … that have passed, which shows the turn without the slider.
 func (c *scene) trail(view plane, w window) figure.Series {
-	series := figure.Series{Name: "earlier, at t = 1, 10, …", Color: figure.Green, Faint: true}
-	for t := 0.0; t < min(c.lead.Final.Log10T, 10); t++ {
-		line := view.level(c.rule(at(c.lead, t+1e-9).Predictor), 0, w)
-		series.X, series.Y = slices.Concat(series.X, line.X, []float64{math.NaN()}), slices.Concat(series.Y, line.Y, []float64{math.NaN()})
+	var lines []figure.Frame
+	for t := range 10 {
+		lines = append(lines, view.level(c.rule(at(c.lead, float64(t)+1e-9).Predictor), 0, w))
 	}
-	return series
+	series := figure.Series{Name: "earlier, at t = 1, 10, …", Color: figure.Blue, Faint: true}
+	return c.moving(series, c.lead, func(p *result.Checkpoint) (frame figure.Frame) {
+		for t, line := range lines {
+			if float64(t) < p.Log10T {
+				frame.X, frame.Y = slices.Concat(frame.X, line.X, []float64{math.NaN()}), slices.Concat(frame.Y, line.Y, []float64{math.NaN()})
+			}
+		}
+		return frame
+	})
 }
 
 // rings circles the rows that carry most of the gradient, with areas that grow with their shares.
 func (c *scene) rings(p *result.Checkpoint, where map[int][2]float64) (frame figure.Frame) {
-	for _, k := range largest(p.Shares, mostRings) {
+	for _, k := range trace.Largest(p.Shares, mostRings) {
 		if place, ok := where[c.lead.Tracked[k]]; ok && p.Shares[k] > 0.01 {
 			frame.X, frame.Y = append(frame.X, place[0]), append(frame.Y, place[1])
 			frame.Radius = append(frame.Radius, math.Sqrt(9+400*p.Shares[k]))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tacit/tacit/internal/report/figure"
+	"github.com/tacit/tacit/internal/trace"
 	"github.com/tacit/tacit/result"
 )
 
@@ -17,11 +18,12 @@ type measure func(*result.Run, *result.Checkpoint) float64
 
 // checkpoints returns those of a run that are drawn.
 func checkpoints(r *result.Run) []result.Checkpoint {
-	flow := slices.IndexFunc(r.Trace, func(p result.Checkpoint) bool { return p.Flow })
+	points := trace.WithoutNoise(r)
+	flow := slices.IndexFunc(points, func(p result.Checkpoint) bool { return p.Flow })
 	if flow < 0 {
-		return r.Trace
+		return points
 	}
-	return slices.Concat(r.Trace[:flow], figure.Spread(r.Trace[flow:], mostFlowPoints))
+	return slices.Concat(points[:flow], figure.Spread(points[flow:], mostFlowPoints))
 }
 
 // curve is a measure against log₁₀ t.

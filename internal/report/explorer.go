@@ -48,7 +48,7 @@ func (s *Study) explorer() page.Section {
 	if s.alone() != nil && c.lead.Final.SingularValues != nil {
 		section.Figures = append(section.Figures, c.spectrum())
 	}
-	if len(section.Figures)%2 == 1 { // figures stand in pairs, and the clock fills the free place
+	if len(section.Figures)%2 == 1 && s.Data.Classes != nil { // figures stand in pairs, and the clock fills the free place
 		section.Figures = append(section.Figures, c.clock())
 	}
 	return section
@@ -73,8 +73,10 @@ func (s *Study) sliderTimes() []float64 {
 }
 
 // at returns a run's last checkpoint that is not after a time.
-func at(r *result.Run, log10T float64) *result.Checkpoint {
-	return &r.Trace[max(0, sort.Search(len(r.Trace), func(k int) bool { return r.Trace[k].Log10T > log10T })-1)]
+func at(r *result.Run, log10T float64) *result.Checkpoint { return &r.Trace[indexAt(r, log10T)] }
+
+func indexAt(r *result.Run, log10T float64) int {
+	return max(0, sort.Search(len(r.Trace), func(k int) bool { return r.Trace[k].Log10T > log10T })-1)
 }
 
 func (c *scene) describe(log10T float64) string {
@@ -99,18 +101,11 @@ func (c *scene) moving(series figure.Series, r *result.Run, frame func(*result.C
 	return series
 }
 
-// clock shows where on its way each run is.
+// clock shows where on its way each run is, by the one measure that no other figure has.
 func (c *scene) clock() figure.Figure {
-	m, y, quantity := measure(distanceOf), logAxis("distance to the "+limitName(c.lead)), "distance"
-	if math.IsNaN(c.lead.Final.Distance) {
-		m, y = func(_ *result.Run, p *result.Checkpoint) float64 { return p.Log10Loss }, figure.Axis{Label: "loss", Scale: figure.Exponent}
-		quantity = "loss"
-	} else if c.alone() == nil {
-		y.Label = "distance to its own limit"
-	}
-	f := c.overTime("moment", "Where this moment lies", y, m)
+	m := func(_ *result.Run, p *result.Checkpoint) float64 { return 100 * p.Error }
+	f := c.overTime("moment", "Training errors at this moment", figure.Axis{Label: "rows wrong, %"}, m)
 	f.Caption = "The ring marks the time that the figures of this section show."
-	c.addLaws(&f, quantity)
 	for _, r := range c.Runs {
 		f.Series = append(f.Series, c.moving(figure.Series{Style: figure.Rings, Color: figure.Ink}, r, func(p *result.Checkpoint) figure.Frame {
 			return figure.Frame{X: []float64{p.Log10T}, Y: []float64{m(r, p)}}

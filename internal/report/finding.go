@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tacit/tacit/internal/report/page"
+	"github.com/tacit/tacit/internal/trace"
 	"github.com/tacit/tacit/internal/words"
 	"github.com/tacit/tacit/result"
 )
@@ -51,6 +52,8 @@ func (s *Study) finding() string {
 		return s.jointFinding()
 	case r.Outcome == result.Diverged:
 		return capital(actor(r)) + " diverges with a step of " + digits(r.Recipe.StepSize, 4) + "."
+	case r.Network != nil && r.Network.Dead:
+		return "With a step of " + digits(r.Recipe.StepSize, 4) + " the network ends dead: it gives every row the same output."
 	case r.Prediction.Kind == result.NoPrediction && r.Recipe.WeightDecay > 0:
 		return fmt.Sprintf("With weight decay, %s follows an explicit penalty; %s %s.", actor(r), moment(r), state(r))
 	case r.Prediction.Kind == result.NoPrediction && r.Prediction.Source != "":
@@ -68,11 +71,11 @@ func (s *Study) finding() string {
 		verb, does = "come near", "comes near"
 	}
 	if f := r.Forecast; f != nil && f.Simulated && !math.IsInf(f.Log10T, 0) && r.Outcome == result.Finished && r.Limit.Status == result.Optimal {
-		when := ", and stays within 1% of it from step " + wholeSteps(f.Log10T)
+		when := ", and stays within 1% of it from about step " + steps(f)
 		if f.Log10T > patience {
-			when = ", but takes " + wholeSteps(f.Log10T) + " steps to come within 1% of it"
+			when = ", but takes about " + steps(f) + " steps to come within 1% of it"
 		}
-		return fmt.Sprintf("As predicted, %s %s %s%s.", actor(r), does, destination(r), when)
+		return fmt.Sprintf("As predicted, %s %s %s%s%s.", actor(r), does, destination(r), when, withoutIntercept(r))
 	}
 	claim := fmt.Sprintf("%s is predicted to %s %s", capital(actor(r)), verb, destination(r))
 	miss, said := r.Final.Distance, "it is %s"+digits(r.Final.Distance, 2)+" away"
@@ -87,7 +90,19 @@ func (s *Study) finding() string {
 	case miss > arrived:
 		return fmt.Sprintf("%s, but %s "+said+".", claim, moment(r), "still ")
 	}
-	return fmt.Sprintf("%s, and %s "+said+".", claim, moment(r), "only ")
+	return fmt.Sprintf("%s, and %s "+said+"%s.", claim, moment(r), "only ", withoutIntercept(r))
+}
+
+// withoutIntercept qualifies a nearness that is mostly the intercept's.
+func withoutIntercept(r *result.Run) string {
+	alone := trace.WeightsAlone(r, endsAtPoint(r))
+	switch {
+	case alone == nil:
+		return ""
+	case alone.Forecast != nil:
+		return "; the weights alone, intercept aside, take about " + steps(alone.Forecast) + " steps"
+	}
+	return "; the weights alone, intercept aside, end " + digits(alone.Points[len(alone.Points)-1].Distance, 2) + " away"
 }
 
 // moment says when the run ended.
@@ -169,7 +184,11 @@ func (s *Study) lead() string {
 		}
 		return "Each run has the same data and start. " + capital(strings.Join(parts, "; ")) + "."
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s The recipe is %s. The run is %s. %s", r.Prediction.Statement, words.Recipe(r.Recipe), way(r), r.Reason))
+	opening := r.Prediction.Statement
+	if r.Network != nil && r.Network.Dead {
+		opening = words.DeadNetwork
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s The recipe is %s. The run is %s. %s", opening, words.Recipe(r.Recipe), way(r), r.Reason))
 }
 
 // way says how far a run went.
@@ -199,7 +218,7 @@ func (s *Study) facts() (facts []page.Fact) {
 	}
 	add(r.Final.Distance, digits(r.Final.Distance, 3), "distance to the "+limitName(r)+" at the end")
 	if f := r.Forecast; f != nil && !math.IsInf(f.Log10T, 0) {
-		add(f.Log10T, wholeSteps(f.Log10T), "steps to stay within "+words.Percent(f.Within)+map[bool]string{true: ", simulated", false: ", extrapolated"}[f.Simulated])
+		add(f.Log10T, "about "+steps(f), "steps to stay within "+words.Percent(f.Within)+map[bool]string{true: ", simulated", false: ", extrapolated"}[f.Simulated])
 	}
 	add(r.Final.ValidationError, words.Percent(r.Final.ValidationError), "of the held-out rows wrong")
 	add(r.Final.Error, words.Percent(r.Final.Error), "of the training rows wrong")

@@ -1,10 +1,11 @@
 package report
 
 import (
-	"math"
+	"fmt"
 	"strings"
 
 	"github.com/tacit/tacit/internal/words"
+	"github.com/tacit/tacit/result"
 )
 
 var superscripts = strings.NewReplacer("-", "⁻", "0", "⁰", "1", "¹", "2", "²", "3", "³", "4", "⁴", "5", "⁵", "6", "⁶", "7", "⁷", "8", "⁸", "9", "⁹")
@@ -27,13 +28,8 @@ func power(log10 float64) string { return typeset(words.Power(log10)) }
 // digits writes v to n significant digits.
 func digits(v float64, n int) string { return typeset(words.Digits(v, n)) }
 
-// wholeSteps writes a time as a number of steps, rounded up.
-func wholeSteps(log10T float64) string {
-	if log10T < 3 {
-		return words.Number(math.Ceil(math.Pow(10, log10T) - 1e-9))
-	}
-	return power(log10T)
-}
+// steps writes a forecast's time.
+func steps(f *result.Forecast) string { return typeset(words.Steps(f)) }
 
 // lawText writes a power of t or ln t, the simplest ones as people do.
 func lawText(variable string, exponent float64) string {
@@ -51,7 +47,7 @@ func lawText(variable string, exponent float64) string {
 	case exponent == -2:
 		return "1/ln² t"
 	}
-	return minus(words.Law(variable, exponent))
+	return variable + " to the power " + minus(fmt.Sprintf("%.2f", exponent))
 }
 
 func minus(text string) string { return strings.Replace(text, "-", "−", 1) }

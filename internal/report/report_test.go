@@ -206,13 +206,18 @@ func TestHeadlineNamesOnlyAClearlyNearestLimit(t *testing.T) {
 // figures returns the figures of a run's page by name.
 func figures(t *testing.T, data *dataset.Dataset, o tacit.RunOptions) (*result.Run, map[string]figure.Figure) {
 	t.Helper()
-	r, named := must(tacit.Run(t.Context(), data, o)), map[string]figure.Figure{}
-	for _, section := range (&report.Study{Data: data, Runs: []*result.Run{r}, Model: o.Model}).Page().Sections {
+	r := must(tacit.Run(t.Context(), data, o))
+	return r, figuresOf(&report.Study{Data: data, Runs: []*result.Run{r}, Model: o.Model})
+}
+
+func figuresOf(s *report.Study) map[string]figure.Figure {
+	named := map[string]figure.Figure{}
+	for _, section := range s.Page().Sections {
 		for _, f := range section.Figures {
 			named[f.Name] = f
 		}
 	}
-	return r, named
+	return named
 }
 
 func series(t *testing.T, f figure.Figure, name string) figure.Series {

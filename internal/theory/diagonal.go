@@ -80,7 +80,7 @@ func diagonalInterpolant(f *Facts) *Claim {
 	switch {
 	case f.balancedStart():
 		source = "Woodworth et al. 2020, arXiv:2002.09277"
-		least = "of least hyperbolic potential Q_α, which is the L1 norm from a small start and the L2 norm from a large one"
+		least = "of least hyperbolic potential, which is the L1 norm from a small start and the L2 norm from a large one"
 	case is[model.Square](f.Model):
 		least = "of least relative entropy from its start; from a small start that is the non-negative fit of least L1 norm"
 	}

@@ -38,7 +38,8 @@ type Recorder struct {
 
 	target   theory.Target
 	others   []theory.Target
-	smallest []float64 // each point's least margin
+	smallest []float64   // each point's least margin
+	shares   [][]float64 // each point's shares of all the rows, or nil where they were dropped
 }
 
 // Aim sets the limits to measure against, and measures the checkpoints so far again. Those that
@@ -67,7 +68,10 @@ func (r *Recorder) Truncate(n int) {
 	if n > 0 && r.Points[n-1].Weights == nil {
 		r.Points[n-1].Weights = r.Last().Weights
 	}
-	r.Points, r.smallest = r.Points[:n], r.smallest[:n]
+	if n > 0 && r.shares[n-1] == nil {
+		r.shares[n-1] = r.shares[len(r.shares)-1]
+	}
+	r.Points, r.smallest, r.shares = r.Points[:n], r.smallest[:n], r.shares[:n]
 }
 
 // Last returns the latest checkpoint.
@@ -96,7 +100,7 @@ func (r *Recorder) record(p train.Problem, log10T float64, params []float64) {
 	scores := p.Scores(params, p.Data.X)
 	var smallest float64
 	point.Log10Loss, point.Error, smallest = assess(p.Loss, p.Data, scores)
-	point.Shares = r.shares(scores, point.Log10Loss*math.Ln10)
+	point.Shares = r.recordShares(scores, point.Log10Loss*math.Ln10)
 	point.Norm, point.Margin, point.LayerNorms = size(p, params, w, smallest)
 	if r.Held != nil {
 		point.Log10ValidationLoss, point.ValidationError, _ = assess(p.Loss, *r.Held, p.Scores(params, r.Held.X))
@@ -146,20 +150,6 @@ func Margin(data problem.Data, scores []float64, i int) float64 {
 		}
 	}
 	return row[own] - rival
-}
-
-// shares returns each tracked row's part of Σ|∂L/∂score|. It overwrites the scores.
-func (r *Recorder) shares(scores []float64, logLoss float64) []float64 {
-	if len(r.Tracked) == 0 {
-		return nil
-	}
-	data := r.Problem.Data
-	r.Problem.Loss.Slopes(scores, scores, data.Y, -logLoss)
-	total, shares := floats.Norm(scores, 1), make([]float64, len(r.Tracked))
-	for k, i := range r.Tracked {
-		shares[k] = floats.Norm(scores[i*data.Outputs:(i+1)*data.Outputs], 1) / total
-	}
-	return shares
 }
 
 // size returns the norm, the normalised margin and, for a network, each layer's norm.

@@ -12,6 +12,10 @@ import (
 const LossRises = "The validation loss rises while the error does not. That is expected: as the weights grow, " +
 	"each mistake costs more, though there are no more of them."
 
+// DeadNetwork explains a network that has learnt nothing.
+const DeadNetwork = "The network is dead: it gives every row the same output, so its loss and sharpness say nothing of a minimum. " +
+	"Try a smaller --step-size, or another start."
+
 // Recipe describes a recipe in one line, without what is at its usual value.
 func Recipe(r result.Recipe) string {
 	parts := []string{r.Optimizer + " on the " + r.Loss + " loss", r.Model + " model"}
@@ -41,20 +45,36 @@ func Law(variable string, exponent float64) string {
 
 // Forecast says when training is near its limit, and how that is known.
 func Forecast(f *result.Forecast) string {
-	what, how := "the limit", "extrapolated"
+	what, how := "the limit", "extrapolated, so only a rough guide"
 	if f.Quantity == "margin_gap" {
 		what = "the best margin"
 	}
 	if f.Simulated {
 		how = "simulated"
 	}
-	log10Steps := f.Log10T
-	if log10Steps < 3 {
-		log10Steps = math.Log10(math.Ceil(math.Pow(10, log10Steps)))
-	}
-	when := "at about step " + Power(log10Steps)
+	when := "at about step " + Steps(f)
 	if math.IsInf(f.Log10T, -1) {
 		when = "from the start"
 	}
 	return fmt.Sprintf("within %s of %s %s (%s)", Percent(f.Within), what, when, how)
+}
+
+// Steps writes a forecast's time, rounded up to the digits that it deserves: two at first, then one,
+// and then just the power of ten. Of that power an extrapolation keeps two digits, and a simulation three.
+func Steps(f *result.Forecast) string {
+	up := func(v, digits float64) float64 {
+		unit := max(1, math.Pow(10, math.Floor(math.Log10(v))+1-digits))
+		return unit * math.Ceil(v/unit-1e-9)
+	}
+	switch t := f.Log10T; {
+	case math.IsInf(t, 0):
+		return Power(t)
+	case t < 9:
+		return Power(math.Log10(max(1, up(math.Pow(10, t), 2))))
+	case t < 30:
+		return Power(math.Log10(up(math.Pow(10, t), 1)))
+	case f.Simulated:
+		return Power(up(t, 3))
+	}
+	return Power(up(f.Log10T, 2))
 }

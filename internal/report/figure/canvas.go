@@ -126,7 +126,8 @@ func (c *canvas) marks(top, bottom float64) {
 	for _, m := range c.Marks {
 		if y := c.y.place(m.At); m.Level && c.y.shows(y) {
 			rules.segment(c.x.from, y, c.x.to, y)
-			c.label("mark", c.x.from+5, y-5, m.Label, "")
+			left, base := c.clearing(y, textWidth(m.Label), top, bottom)
+			c.label("mark", left, base, m.Label, "")
 		} else if x := c.x.place(m.At); !m.Level && c.x.shows(x) {
 			rules.segment(x, top, x, bottom)
 			if x+textWidth(m.Label) < c.x.to {

@@ -46,9 +46,13 @@ func (p *pen) marker(color Color, x, y float64) {
 }
 
 // badges puts a colour's marker on a line at even distances, which start elsewhere for each colour.
-// Where a marker would pass for a measurement, atPoints moves it on to one.
+// Where a marker would pass for a measurement, atPoints moves it on to one; a few points get one each.
 func (p *pen) badges(color Color, points []point, atPoints bool) {
-	const spacing, most = 140, 6
+	const spacing, most, few = 140, 6, 12
+	if atPoints && len(points) <= few {
+		*p = append(*p, outline(Points, color, points, 0)...)
+		return
+	}
 	next, count := 20*float64(color), 0
 	for k := 1; k < len(points); k++ {
 		from, to := points[k-1], points[k]

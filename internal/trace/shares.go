@@ -1,0 +1,65 @@
+package trace
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tacit/tacit/loss"
+)
+
+// keptShares is the most shares of untracked rows that the checkpoints before the last hold: 16 MB.
+const keptShares = 2 << 20
+
+// recordShares notes every row's part of Σ|∂L/∂score|, and returns those of the tracked rows. It
+// overwrites the scores.
+func (r *Recorder) recordShares(scores []float64, logLoss float64) (tracked []float64) {
+	data := r.Problem.Data
+	if r.Problem.Loss.Traits().Task == loss.Regression {
+		r.shares = append(r.shares, nil)
+		return nil
+	}
+	r.Problem.Loss.Slopes(scores, scores, data.Y, -logLoss)
+	total, all := floats.Norm(scores, 1), make([]float64, len(data.Y))
+	for i := range all {
+		all[i] = floats.Norm(scores[i*data.Outputs:(i+1)*data.Outputs], 1) / total
+	}
+	clear(r.shares[:max(0, len(r.shares)-keptShares/len(all))])
+	r.shares = append(r.shares, all)
+	for _, i := range r.Tracked {
+		tracked = append(tracked, all[i])
+	}
+	return tracked
+}
+
+// TrackHeaviest adds to the tracked rows the most that weigh most at the last checkpoint. Their
+// shares are NaN at checkpoints too early to have been kept.
+func (r *Recorder) TrackHeaviest(most int) {
+	for _, i := range Largest(r.shares[len(r.shares)-1], most) {
+		if slices.Contains(r.Tracked, i) {
+			continue
+		}
+		r.Tracked = append(r.Tracked, i)
+		for k, all := range r.shares {
+			share := math.NaN()
+			if all != nil {
+				share = all[i]
+			}
+			r.Points[k].Shares = append(r.Points[k].Shares, share)
+		}
+	}
+}
+
+// Largest returns the positions of the most largest values, largest first. NaN counts as least.
+func Largest(values []float64, most int) (list []int) {
+	for k, v := range values {
+		if len(list) < most || cmp.Less(values[list[most-1]], v) {
+			place, _ := slices.BinarySearchFunc(list, v, func(j int, v float64) int { return cmp.Or(cmp.Compare(v, values[j]), -1) })
+			list = slices.Insert(list, place, k)
+			list = list[:min(len(list), most)]
+		}
+	}
+	return list
+}
