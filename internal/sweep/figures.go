@@ -6,12 +6,12 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tacit/tacit/internal/report/figure"
 	"github.com/tacit/tacit/internal/report/page"
+	"github.com/tacit/tacit/internal/words"
 )
 
 // The most that a page draws, for the sake of its reader and of its size.
@@ -40,7 +40,10 @@ func (p *Plan) variedBesidesSeed() []int {
 
 // label names a value in a legend, without its key where the value speaks for itself.
 func label(key, text string) string {
-	if text != "" && slices.Contains([]string{"optimizer", "model", "loss", "potential", "schedule", "activation", "data"}, key) {
+	if text == "" {
+		return "default " + key
+	}
+	if slices.Contains([]string{"optimizer", "model", "loss", "potential", "schedule", "activation", "data"}, key) {
 		return shown(text)
 	}
 	return key + " " + shown(text)
@@ -72,25 +75,40 @@ func (p *Plan) comparison(finished []Row, lead measure) (sections []page.Section
 	return sections
 }
 
-// against draws the median of a measure over key j, with a series for each value of key by, if that is not −1.
+// group is the runs behind one point of a figure.
+type group struct {
+	at, split string
+	yardstick bool
+}
+
+// against draws the median of a measure over key j, with a series for each value of key by, if that
+// is not −1. What is measured against a yardstick stands apart, as rings.
 func (p *Plan) against(rows []Row, m measure, j, by int) figure.Figure {
-	groups := map[[2]string][]float64{}
-	pooled := false
+	groups := map[group][]float64{}
+	pooled, lacking, ringed := false, 0, false
 	for _, r := range rows {
-		if m.known(r) {
-			group := [2]string{r.Cells[j]}
-			if by >= 0 {
-				group[1] = r.Cells[by]
-			}
-			groups[group] = append(groups[group], m.drawn(&r))
-			pooled = pooled || len(groups[group]) > 1
+		if !m.known(r) {
+			lacking++
+			continue
 		}
+		g := group{at: r.Cells[j], yardstick: r.hasYardstick() && (m.column == distance.column || m.column == marginGap.column)}
+		if by >= 0 {
+			g.split = r.Cells[by]
+		}
+		groups[g] = append(groups[g], m.drawn(&r))
+		pooled, ringed = pooled || len(groups[g]) > 1, ringed || g.yardstick
 	}
 	keyAxis, stops := newKeyAxis(p.grid[j])
 	f := figure.Figure{Name: "sweep-" + m.column + "-by-" + p.grid[j].key, Title: fmt.Sprintf("Final %s by %s", m.name, p.grid[j].key),
 		Caption: "Each point is one finished run.", X: keyAxis}
 	if pooled {
 		f.Caption = "Each point is the median of the finished runs that have these values."
+	}
+	if ringed {
+		f.Caption += " A large ring has no predicted limit, and is measured against a yardstick that it need not approach."
+	}
+	if lacking > 0 {
+		f.Caption += " Not drawn: " + words.Count(lacking, "finished run") + " with no " + m.name + "."
 	}
 	if len(stops) < len(p.grid[j].values) {
 		f.Caption += fmt.Sprintf(" Only %d of the key's values are drawn.", len(stops))
@@ -101,19 +119,22 @@ func (p *Plan) against(rows []Row, m measure, j, by int) figure.Figure {
 	}
 	var all []float64
 	for k, split := range splits {
-		series := figure.Series{Style: figure.Joined}
+		own, rings := figure.Series{Style: figure.Joined, Color: figure.Nth(k)}, figure.Series{Name: "yardstick", Style: figure.Rings, Color: figure.Nth(k)}
 		if by >= 0 {
-			series.Name = label(p.grid[by].key, split.text)
+			own.Name = label(p.grid[by].key, split.text)
+			rings.Name = own.Name + " (yardstick)"
 		}
 		for _, s := range stops {
-			series.X, series.Y = append(series.X, s.at), append(series.Y, median(groups[[2]string{s.text, split.text}]))
+			own.X, own.Y = append(own.X, s.at), append(own.Y, median(groups[group{s.text, split.text, false}]))
+			rings.Y = append(rings.Y, median(groups[group{s.text, split.text, true}]))
 		}
-		if all = append(all, series.Y...); keyAxis.Names != nil {
+		if all, rings.X = slices.Concat(all, own.Y, rings.Y), own.X; keyAxis.Names != nil {
 			const apart = 0.1 // of a name's row, so that equal values do not hide each other
-			floats.AddConst(apart*(float64(k)-float64(len(splits)-1)/2), series.X)
-			series.X, series.Y, series.Style = series.Y, series.X, figure.Points
+			floats.AddConst(apart*(float64(k)-float64(len(splits)-1)/2), own.X)
+			own.X, own.Y, own.Style = own.Y, own.X, figure.Points
+			rings.X, rings.Y = rings.Y, rings.X
 		}
-		f.Series = append(f.Series, series)
+		f.Series = append(f.Series, own, rings)
 	}
 	if f.Y = m.axis(all); keyAxis.Names != nil { // names read better down the side
 		f.X, f.Y = f.Y, f.X
@@ -182,37 +203,46 @@ func median(values []float64) float64 {
 	return values[(len(values)-1)/2]/2 + values[len(values)/2]/2
 }
 
-// approach draws the ranked runs over time: the first in colour, and some of the rest in grey.
-func (p *Plan) approach(ranked []Row, lead measure) page.Section {
-	named := len(ranked)
+// approach draws the finished runs over time: the first in colour, and some of the rest in grey.
+func (p *Plan) approach(ranked, unranked []Row, lead measure) page.Section {
+	all := slices.Concat(ranked, unranked)
+	named := len(all)
 	if named > mostSeries {
-		named = mostNamed
+		named = min(mostNamed, len(ranked))
 	}
-	others := figure.Spread(ranked[named:], mostCurves)
-	caption := "Each line is one finished run."
-	if len(others) > 0 {
-		caption = fmt.Sprintf("The %d runs with the least final %s are in colour, and %d others in grey.", named, lead.name, len(others))
-	}
+	others, apart := figure.Spread(all[named:], mostCurves), mixed(all)
 	section := page.Section{Title: "The way there"}
 	for part, f := range []figure.Figure{
 		{Name: "sweep-distance", Title: "Distance from the limit over time", Y: figure.Axis{Label: distance.name, Scale: figure.Log}},
 		{Name: "sweep-loss", Title: "Loss over time", Y: trainingLoss.axis(nil)},
 	} {
-		f.X, f.Caption = figure.Time(), caption
-		for k, r := range slices.Concat(others, ranked[:named]) {
+		f.X, f.Caption = figure.Time(), "Each line is one finished run."
+		if len(others) > 0 {
+			f.Caption += " Those in colour have the least final " + lead.name + "."
+		}
+		for k, r := range slices.Concat(others, all[:named]) {
+			if part == 0 && (!distance.known(r) || apart && r.hasYardstick()) {
+				continue
+			}
 			series := figure.Series{Color: figure.Grey, Faint: true}
 			if k >= len(others) {
-				var labels []string
-				for _, j := range p.varied() {
-					labels = append(labels, label(p.grid[j].key, r.Cells[j]))
-				}
-				series = figure.Series{Name: strings.Join(labels, ", "), Color: figure.Nth(k - len(others))}
+				series = figure.Series{Name: p.labels(p.varied(), r), Color: figure.Nth(k - len(others))}
 			}
 			for _, at := range r.trace {
 				series.X, series.Y = append(series.X, float64(at[0])), append(series.Y, float64(at[1+part]))
 			}
 			series.Beyond = part == 1 && k < len(others) && soars(r.trace)
 			f.Series = append(f.Series, series)
+		}
+		if len(f.Series) < len(all) {
+			f.Caption += " Drawn are " + words.Whole(len(f.Series)) + " of " + words.Whole(len(all)) + "."
+		}
+		switch {
+		case part == 1:
+		case !apart && slices.ContainsFunc(all, Row.hasYardstick):
+			f.Title = "Distance from the yardstick over time"
+		case len(f.Series) < len(others)+named:
+			f.Caption += " A run without a predicted limit is left out."
 		}
 		if !f.Empty() {
 			section.Figures = append(section.Figures, f)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -61,17 +62,39 @@ func (e *entry) check(earlier []entry) error {
 	case len(e.values) > MaxRuns:
 		return errTooLarge
 	}
-	seen := map[string]bool{}
+	seen := map[string]string{}
 	for _, v := range e.values {
-		if seen[v.text] {
-			return fmt.Errorf("%q is listed twice; keep one", v.text)
-		}
-		seen[v.text] = true
 		if err := v.check(flag); err != nil {
 			return err
 		}
+		meaning := v.meaning(flag)
+		switch first, twice := seen[meaning]; {
+		case twice && first == v.text:
+			return fmt.Errorf("%q is listed twice; keep one", v.text)
+		case twice:
+			return fmt.Errorf("%q is listed twice, the second time as %q; keep one", first, v.text)
+		}
+		seen[meaning] = v.text
 	}
 	return nil
+}
+
+// meaning is the same for all spellings of a value. The flag must just have been set to it.
+func (v value) meaning(flag *pflag.Flag) string {
+	switch kind := flag.Value.Type(); {
+	case v.text == "":
+		return ""
+	case strings.HasSuffix(kind, "Slice"): // the flag adds up all that it was given
+		var numbers []float64
+		for part := range strings.SplitSeq(v.text, ",") {
+			x, _ := strconv.ParseFloat(part, 64) // the flag has accepted it
+			numbers = append(numbers, x)
+		}
+		return fmt.Sprint(numbers)
+	case kind == "names":
+		return v.text
+	}
+	return "=" + flag.Value.String()
 }
 
 func (v value) check(flag *pflag.Flag) error {
@@ -86,15 +109,7 @@ func (v value) check(flag *pflag.Flag) error {
 		return nil
 	}
 	if err := flag.Value.Set(v.text); err != nil {
-		cure := map[string]string{
-			"bool": "give true or false", "int": "give a whole number", "int64": "give a whole number",
-			"uint16": "give a number of threads, or 0 for all cores", "uint64": "give a whole number from 0", "float64": "give a number",
-			"intSlice": "give whole numbers", "float64Slice": "give numbers",
-		}[kind]
-		if cure != "" { // pflag's own errors name a Go function
-			err = errors.New(cure)
-		}
-		return fmt.Errorf("%q is not valid; %w", v.text, err)
+		return fmt.Errorf("%q is not valid; %w", v.text, flags.Cure(flag, err))
 	}
 	return nil
 }

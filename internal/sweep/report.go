@@ -9,7 +9,6 @@ import (
 
 	"github.com/tacit/tacit/internal/report/page"
 	"github.com/tacit/tacit/internal/words"
-	"github.com/tacit/tacit/result"
 )
 
 // The most rows and troubles that a page lists, which keep it small for any grid.
@@ -36,12 +35,12 @@ func (s *Sweep) page(summary *Summary, dir string) *page.Page {
 		p.Headline = "Every finished run ended with a loss of zero."
 	}
 	if lead, ok := leadingMeasure(finished); ok {
-		ranked := slices.DeleteFunc(slices.Clone(finished), func(r Row) bool { return !lead.known(r) })
-		slices.SortStableFunc(ranked, func(a, b Row) int { return cmp.Compare(lead.value(&a), lead.value(&b)) })
-		p.Headline = s.Plan.headline(lead, ranked)
-		p.Facts = append(p.Facts, page.Fact{Value: lead.show(lead.value(&ranked[0])), Label: "least " + lead.name + " of a run"},
-			page.Fact{Value: lead.show(lead.value(&ranked[len(ranked)-1])), Label: "greatest " + lead.name + " of a run"})
-		p.Sections = append(s.Plan.comparison(finished, lead), s.Plan.approach(ranked, lead))
+		ranked, unranked := rank(finished, lead)
+		p.Headline = s.Plan.headline(lead, ranked, summary.Rows)
+		p.Lead += leftOut(lead, unranked)
+		p.Facts = append(p.Facts, page.Fact{Value: lead.show(lead.value(&ranked[0])), Label: "least " + lead.name + " of a ranked run"},
+			page.Fact{Value: lead.show(lead.value(&ranked[len(ranked)-1])), Label: "greatest " + lead.name + " of a ranked run"})
+		p.Sections = append(s.Plan.comparison(finished, lead), s.Plan.approach(ranked, unranked, lead))
 		repeat.Text = []string{"The first command repeats the sweep. The second gives the full report of the run with the least " + lead.name + "."}
 		repeat.Commands = append(repeat.Commands, s.command(s.runs[ranked[0].Run-1]))
 	}
@@ -56,65 +55,6 @@ func (p *Plan) outline() string {
 		parts = append(parts, words.Count(len(p.grid[j].values), "value")+" of "+p.grid[j].key)
 	}
 	return "The plan has " + cmp.Or(words.And(parts), "one run")
-}
-
-// leadingMeasure returns the most telling measure that some run has.
-func leadingMeasure(rows []Row) (measure, bool) {
-	for _, m := range []measure{validationError, validationLoss, distance, trainingLoss} {
-		if slices.ContainsFunc(rows, m.known) {
-			return m, true
-		}
-	}
-	return measure{}, false
-}
-
-// headline names the recipe with the least measure, and says if others equal it. Runs that differ
-// only in their seed count as one, by their median: the best single run is often just the luckiest.
-func (p *Plan) headline(lead measure, rows []Row) string {
-	keys := p.variedBesidesSeed()
-	type recipe struct {
-		row    *Row
-		values []float64
-	}
-	var recipes []*recipe
-	byCells := map[string]*recipe{}
-	name, statistic := lead.name, ""
-	for _, r := range rows {
-		id := fmt.Sprintf("%q", pick(r.Cells, keys))
-		if byCells[id] == nil {
-			byCells[id] = &recipe{row: &r}
-			recipes = append(recipes, byCells[id])
-		} else {
-			statistic = "median "
-		}
-		byCells[id].values = append(byCells[id].values, lead.value(&r))
-	}
-	slices.SortStableFunc(recipes, func(a, b *recipe) int { return cmp.Compare(median(a.values), median(b.values)) })
-	best, least := recipes[0].row, median(recipes[0].values)
-	if lead.column == distance.column {
-		if name += " from its limit"; best.Prediction == string(result.NoPrediction) {
-			name = lead.name + " from the yardstick"
-		}
-	}
-	ties := slices.IndexFunc(recipes, func(r *recipe) bool { return median(r.values) != least })
-	switch all, value := words.Count(len(recipes), "recipe"), lead.show(least); {
-	case len(recipes) == 1:
-		return fmt.Sprintf("The one recipe ends with a %s%s of %s.", statistic, name, value)
-	case ties < 0:
-		return fmt.Sprintf("All %s end with the same %s%s, %s.", all, statistic, lead.name, value)
-	case ties > 1:
-		return fmt.Sprintf("Of %s, %s share the least %s%s, %s.", all, words.Whole(ties), statistic, lead.name, value)
-	default:
-		return fmt.Sprintf("Of %s, the one with %s ends with the least %s%s, %s.", all, describe(pick(p.Keys(), keys), pick(best.Cells, keys)), statistic, name, value)
-	}
-}
-
-// pick returns the items at those places.
-func pick(items []string, places []int) (picked []string) {
-	for _, j := range places {
-		picked = append(picked, items[j])
-	}
-	return picked
 }
 
 func (s *Summary) listing() page.Section {

@@ -3,6 +3,7 @@ package sweep
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tacit/tacit/internal/record"
@@ -30,10 +31,13 @@ func TestReportComparesMediansOverSeeds(t *testing.T) {
 	must(t, err)
 	failed := math.NaN()
 	for want, distances := range map[string][]float64{
-		"Of 2 recipes, the one with step-size 0.1 ends with the least median distance from its limit, 0.3.": {0.01, 0.5, 0.6, 0.2, 0.3, 0.9},
-		"All 2 recipes end with the same median distance, 0.5.":                                             {0.5, 0.5, 0.5, 0.25, failed, 0.75},
-		"The one recipe ends with a distance from its limit of 0.5.":                                        {0.5},
-		"No run of this sweep has finished.":                                                                {failed, failed},
+		"Of 2 recipes, “step-size 0.1” ends with the least median distance from the limit, 0.3.": {0.01, 0.5, 0.6, 0.2, 0.3, 0.9},
+		"All 2 recipes end with the same median distance from the limit, 0.5, " +
+			"but that leaves out 1 seed of “step-size 0.1” that did not finish (1 failed).": {0.5, 0.5, 0.5, 0.25, failed, 0.75},
+		"Of 2 recipes, “step-size 0.2” ends with the least median distance from the limit, 0.01, " +
+			"but that leaves out 2 seeds that did not finish (2 failed).": {0.01, failed, failed, 0.2, 0.3, 0.9},
+		"Of 2 recipes only “step-size 0.2” is ranked, with a distance from the limit of 0.5.": {0.5},
+		"No run of this sweep has finished.":                                                  {failed, failed},
 	} {
 		if got := s.page(invent(s, distances...), "out").Headline; got != want {
 			t.Errorf("the headline is %q, want %q", got, want)
@@ -66,5 +70,35 @@ func TestRepeatingCommandTakesNoPathForAFlag(t *testing.T) {
 	must(t, err)
 	if got, want := s.command(s.runs[0]), "tacit run ./-train.csv --seed=0"; got != want {
 		t.Errorf("the command is %q, want %q", got, want)
+	}
+}
+
+func TestOnlyDistancesFromALimitAreRanked(t *testing.T) {
+	enter(t)
+	s, err := check(t, planHead+"[grid]\nstep-size = [0.1, 0.2, 0.3, 0.4, 0.5]", Options{})
+	must(t, err)
+	summary := invent(s, 0.2, 0.2, 0.3, 0.01, 1)
+	summary.Rows[3].Prediction, summary.Rows[4].Prediction, summary.Rows[4].Distance = "none", "none", record.Number(math.NaN())
+	p := s.page(summary, "out")
+	if want := "Of the 3 ranked recipes out of 5, “step-size 0.1” and “step-size 0.2” share the least distance from the limit, 0.2."; p.Headline != want {
+		t.Errorf("the headline is %q", p.Headline)
+	}
+	if !strings.HasSuffix(p.Lead, "leaves out 1 finished run with only a yardstick and 1 finished run with no distance to measure.") {
+		t.Errorf("the lead is %q", p.Lead)
+	}
+	if ends := p.Sections[0].Figures[0].Series; !math.IsNaN(ends[0].Y[3]) || ends[1].Name != "yardstick" || ends[1].Y[3] != 0.01 {
+		t.Errorf("the yardstick does not stand apart in %+v", ends)
+	}
+	if way := p.Sections[1].Figures; len(way[0].Series) != 3 || len(way[1].Series) != 5 {
+		t.Errorf("%d curves of distance and %d of loss, want 3 and 5", len(way[0].Series), len(way[1].Series))
+	}
+}
+
+// On rows that are all positive, a large step turns every unit off for good.
+func TestDeadNetworkIsNotFinished(t *testing.T) {
+	enter(t)
+	write(t, "train.csv", "a,y\n1,no\n2,yes\n3,no\n")
+	if row := sweepInto(t, "out", planHead+"model = 'mlp'\nhidden = [4]\nstep-size = 10").Rows[0]; row.Status != Dead {
+		t.Errorf("the run is %+v", row.Result)
 	}
 }

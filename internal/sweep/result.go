@@ -6,10 +6,12 @@ import (
 
 	"github.com/tacit/tacit/internal/record"
 	"github.com/tacit/tacit/internal/report/figure"
+	"github.com/tacit/tacit/internal/trace"
+	"github.com/tacit/tacit/internal/words"
 	"github.com/tacit/tacit/result"
 )
 
-// Status is how a run ended: Finished, Inexact, Failed, or else its [result.Outcome].
+// Status is how a run ended: Finished, Inexact, Dead, Failed, or else its [result.Outcome].
 type Status string
 
 // The statuses that a sweep gives itself.
@@ -18,6 +20,8 @@ const (
 	Finished = Status(result.Finished)
 	// Inexact is a finished run whose predicted limit is not certified.
 	Inexact Status = "inexact"
+	// Dead is a finished run whose network gives every row the same output.
+	Dead Status = "dead"
 	// Failed is a run that gave an error and no result.
 	Failed Status = "failed"
 )
@@ -76,13 +80,15 @@ func summarize(r *result.Run) *stored {
 	}}
 	switch {
 	case s.Status != Finished:
+	case r.Network != nil && r.Network.Dead:
+		s.Status, s.Message = Dead, words.DeadNetwork
 	case record.Inexact(r):
 		s.Status, s.Message = Inexact, "the limit is not certified to the tolerance"
 	case r.Limit != nil && r.Limit.Status == result.Inexact:
 		s.Message = "the yardstick is not certified to the tolerance"
 	}
 	const mostPoints = 48
-	for _, p := range figure.Spread(r.Trace, mostPoints) {
+	for _, p := range figure.Spread(trace.WithoutNoise(r), mostPoints) {
 		s.Trace = append(s.Trace, point{finite(p.Log10T), finite(p.Distance), finite(p.Log10Loss)})
 	}
 	return s

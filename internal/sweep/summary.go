@@ -117,17 +117,22 @@ func (s *Summary) Table(most int) [][]string {
 }
 
 // limit names what a run's distance is measured from.
-func (r *Row) limit() string {
+func (r Row) limit() string {
 	kind, norm, _ := strings.Cut(r.Prediction, " ")
 	switch {
-	case !distance.known(*r):
+	case !distance.known(r):
 		return words.Number(math.NaN())
-	case kind == string(result.NoPrediction):
+	case r.hasYardstick():
 		return "yardstick"
 	case norm == "":
 		return kind
 	}
 	return words.Norm(norm) + " " + kind
+}
+
+// hasYardstick reports a run whose distance is from a point that it need not approach.
+func (r Row) hasYardstick() bool {
+	return r.Prediction == string(result.NoPrediction) && distance.known(r)
 }
 
 // Tally says how many runs have each status: "6 finished, 1 diverged, 5 not yet run".
