@@ -68,7 +68,7 @@ func (g *generator) sensing() (*Dataset, *Planted, error) {
 	}
 	floats.Scale(1/math.Sqrt(float64(g.Rows)), x.RawMatrix().Data)
 	answer := g.lowRank()
-	return &Dataset{X: x, Y: product(x, answer.Weights), Shape: g.Shape}, answer, nil
+	return &Dataset{X: x, Y: product(x, answer.Weights), Shape: g.Shape, Notices: tooFew(g.Rows, freedom)}, answer, nil
 }
 
 // completion reveals distinct entries: by default 2·ln(longer side) for each degree of freedom.
@@ -90,7 +90,16 @@ func (g *generator) completion() (*Dataset, *Planted, error) {
 	for k, place := range g.choose(n, g.Columns) {
 		s.Start[k+1], s.Index[k], s.Value[k], y[k] = k+1, int32(place), 1, answer.Weights[place]
 	}
-	return &Dataset{X: &Sparse{s}, Y: y, Shape: g.Shape}, answer, nil
+	return &Dataset{X: &Sparse{s}, Y: y, Shape: g.Shape, Notices: tooFew(n, freedom)}, answer, nil
+}
+
+// tooFew warns of fewer rows than the planted matrix has degrees of freedom.
+func tooFew(n, freedom int) []string {
+	if n >= freedom {
+		return nil
+	}
+	return []string{fmt.Sprintf("%d rows cannot determine a matrix with %d degrees of freedom, so do not expect any fit to find the planted one; "+
+		"raise --rows, or lower --rank", n, freedom)}
 }
 
 // shape settles the matrix's size and rank, and returns its degrees of freedom.

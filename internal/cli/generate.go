@@ -36,6 +36,7 @@ func generateCommand(a *app) *cobra.Command {
   sensing      random measurements of a matrix of low rank
   completion   some entries of a matrix of low rank
 
+A file is replaced only if generate wrote it, and it has not changed since.
 The limits are 50,000,000 rows, 1,000,000 columns and 268,435,456 entries (2 GiB).`,
 		Example: "  tacit generate separable --margin 0.1 --support 4 --out data.csv\n" +
 			"  tacit generate separable --rows 1e6 --columns 200 --out big.npy\n  tacit generate completion --shape 60x40 --rank 3",
@@ -55,17 +56,22 @@ func (a *app) generate(ctx context.Context, kind string, o dataset.GenerateOptio
 	if err != nil {
 		return err
 	}
+	own := readLedger(files.Data)
+	if err := own.refuseOthers(files.Data, files.Labels, files.Answer); err != nil {
+		return err
+	}
 	bar := a.startProgress("generating")
 	object := record.Generated{Kind: kind, Seed: o.Seed}
 	data, answer, err := dataset.Generate(ctx, kind, o)
 	if err == nil {
 		object.Header, object.Planted = record.NewHeader(data), record.Planted(*answer)
-		err = writeGenerated(ctx, files, data, object)
+		err = writeGenerated(ctx, own, files, data, object)
 	}
 	bar.stop()
 	if err != nil {
 		return err
 	}
+	a.passOn(data)
 	object.Files = files
 	return a.print(object, func(s *sheet) {
 		s.data(data)
@@ -97,7 +103,7 @@ func generatedFiles(out, kind string) (*record.GeneratedFiles, error) {
 }
 
 // writeGenerated writes all the files or none.
-func writeGenerated(ctx context.Context, to *record.GeneratedFiles, data *dataset.Dataset, answer record.Generated) error {
+func writeGenerated(ctx context.Context, own *ledger, to *record.GeneratedFiles, data *dataset.Dataset, answer record.Generated) error {
 	names, x := generatedTable(data)
 	files := []atomicfile.File{{Path: to.Data, Fill: func(w io.Writer) error { return format.WriteCSV(ctx, w, append(names, data.Label), x, data.Y) }}}
 	if to.Labels != "" {
@@ -109,7 +115,7 @@ func writeGenerated(ctx context.Context, to *record.GeneratedFiles, data *datase
 	if err := os.MkdirAll(filepath.Dir(to.Data), 0o777); err != nil {
 		return fmt.Errorf("%w; choose another --out", err)
 	}
-	return atomicfile.WriteAll(append(files, atomicfile.File{Path: to.Answer, Fill: func(w io.Writer) error { return record.Write(w, answer) }}))
+	return own.writeAll(append(files, atomicfile.File{Path: to.Answer, Fill: func(w io.Writer) error { return record.Write(w, answer) }}))
 }
 
 // generatedTable returns the columns to write, in row-major order. A matrix's entry is its position, from 1.
