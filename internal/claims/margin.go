@@ -111,9 +111,12 @@ func stepBound(l *lab) {
 		require(len(c.y) == 1001, "a run has %d checkpoints, not one for each step", len(c.y))
 		floats.Scale(1/c.y[0], c.y)
 		s.score(0, max(0, slices.Max(plus(c.y[1:], -1, c.y[:len(c.y)-1]))))
+		for step := range c.x { // so that the start, and the first jump, have a place on the axis
+			c.x[step] = math.Log10(float64(1 + step))
+		}
 		s.draw(name, curve{c.x[:101], c.y[:101]})
 	}
-	l.axes(figure.Time(), figure.Axis{Label: "loss / first loss", Scale: figure.Log})
+	l.axes(figure.Axis{Label: "1 + steps taken", Scale: figure.Exponent}, figure.Axis{Label: "loss / first loss", Scale: figure.Log})
 	separable, overlapping := signed(p.rows), signed(l.normalRows(200, 5, 1))
 	descend(&l.claim, "separable", separable, 0.99)
 	descend(&l.claim, "overlapping", overlapping, 0.99)

@@ -63,7 +63,7 @@ var table = []*Claim{
 		shows:     "The loss, step by step",
 		Statement: "Below a step of 8/σ² the logistic loss never goes up.",
 		Setup:     "Separable and overlapping data, for 1,000 steps at 0.99 of the bound. The first 100 are drawn.",
-		Control:   "100 times the bound on the separable data, and 3 times on the other."},
+		Control:   "100 times the bound on the separable data, and 3 times on the other. What counts is any rise, not how low the loss ends."},
 	{ID: "validation-loss-rises", Source: soudry, experiment: validationLossRises, Checks: atMost("error of the slope", 0.2),
 		shows:     "Validation loss during training",
 		Statement: "Validation loss climbs like ln t even though validation error does not.",

@@ -38,7 +38,10 @@ func TestGalleryCommandsRedrawTheirFigures(t *testing.T) {
 		if measured, ok := list[k].(map[string]any)["measured"].(float64); !ok || !c.Checks[0].Met(measured) || !includes(list[k], want) {
 			t.Errorf("got %v, want %v and a value that meets the mark", list[k], want)
 		}
-		path := filepath.Join("tacit-out", "figures", c.ID+".svg")
+		path := filepath.Join("tacit-out", "figures", c.ID+"-seed-7.svg")
+		if !strings.Contains(gallery, `<a href="#claim-`+c.ID+`">`) || !strings.Contains(gallery, `<section id="claim-`+c.ID+`">`) {
+			t.Errorf("the verdicts do not link to %s", c.ID)
+		}
 		before := contentOf(t, path)
 		if err := os.Remove(path); err != nil {
 			t.Fatal(err)

@@ -28,6 +28,8 @@ type Fact struct{ Value, Label string }
 
 // Section shows its fields in this order. A figure's Name must be unique in the page.
 type Section struct {
+	// ID, if set, is the anchor that a table's Links name.
+	ID       string
 	Title    string
 	Text     []string
 	Slider   *Slider
@@ -51,6 +53,8 @@ type Table struct {
 	Caption string
 	Header  []string
 	Rows    [][]string
+	// Links maps the text of a cell to the ID of the section that it leads to.
+	Links map[string]string
 }
 
 // File is a file that goes with a page.

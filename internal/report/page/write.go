@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -20,7 +21,7 @@ type inventory struct {
 
 // Write puts the page, its Files and its figures (as figures/NAME.svg) into dir, which it creates,
 // and returns the page's path. Nothing is replaced until everything is on the disk. Files of the
-// previous page of this name are removed, unless someone has changed them since.
+// previous page of this name are removed, unless someone has changed them since or another page has them too.
 func (p *Page) Write(dir string) (string, error) {
 	html, err := p.HTML()
 	if err != nil {
@@ -45,8 +46,9 @@ func (p *Page) Write(dir string) (string, error) {
 	if err := writeAll(dir, append(files, File{Name: listName, Data: list}, File{Name: pageName, Data: html})); err != nil {
 		return "", err
 	}
+	listed := listedFiles(dir)
 	for name, sum := range previous.Files {
-		if next.Files[name] == "" {
+		if next.Files[name] == "" && !listed[name] {
 			removeUnchanged(dir, name, sum)
 		}
 	}
@@ -72,6 +74,18 @@ func readInventory(path string) (list inventory) {
 		return inventory{}
 	}
 	return list
+}
+
+// listedFiles returns the files that came with any page in dir.
+func listedFiles(dir string) map[string]bool {
+	listed := map[string]bool{}
+	lists, _ := fs.Glob(os.DirFS(dir), ".*.files.json") // only a bad pattern fails
+	for _, list := range lists {
+		for name := range readInventory(filepath.Join(dir, list)).Files {
+			listed[name] = true
+		}
+	}
+	return listed
 }
 
 // removeUnchanged never reaches outside dir. A file that it cannot remove stays, which does no harm.
