@@ -28,12 +28,14 @@ func (g *gramBasis) load(kept []int) bool {
 		return false
 	}
 	g.gram, g.spare = g.spare.Resized(size, size), g.gram
-	for p, old := range kept {
-		from, to := g.spare.Row(old), g.gram.Row(p)
-		for q, other := range kept {
-			to[q] = from[other]
+	linalg.Spans(g.pool, len(kept), len(kept), func(first, end int) {
+		for p := first; p < end; p++ {
+			from, to := g.spare.Row(kept[p]), g.gram.Row(p)
+			for q, other := range kept {
+				to[q] = from[other]
+			}
 		}
-	}
+	})
 	g.fillProducts(len(kept))
 	for p := range size {
 		g.squares[p] = g.gram.Row(p)[p]
@@ -78,7 +80,7 @@ func (g *gramBasis) gain(p int) float64 { return kernel.Dot(g.gram.Row(p), g.mov
 
 func (g *gramBasis) gains(dst []float64) {
 	clear(dst)
-	kernel.AddRows(dst, g.gram, g.move)
+	linalg.AddRows(g.pool, dst, g.gram, g.move)
 }
 
 func (g *gramBasis) commit() {

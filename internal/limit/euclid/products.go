@@ -65,10 +65,8 @@ func (g *gramBasis) addDenseProducts(dst kernel.Matrix, output int, places []int
 // fillPanel writes width columns of each place's vector, from column first on, and then the lift if
 // the panel has room for it.
 func (g *gramBasis) fillPanel(output int, places []int, first, width int) {
-	const taskEntries = 1 << 15
-	tasks := max(len(places)*width/taskEntries, 1)
-	g.pool.Each(tasks, func(task int) {
-		for k := task * len(places) / tasks; k < (task+1)*len(places)/tasks; k++ {
+	linalg.Spans(g.pool, len(places), width, func(top, end int) {
+		for k := top; k < end; k++ {
 			c, row := g.work[places[k]], g.panel.Row(k)
 			g.segment(row[:width], c.row, output, first, c.sign(output))
 			if len(row) > width {

@@ -37,7 +37,7 @@ type workingSet struct {
 
 // onGram returns a working set that pivots on the Gram matrix.
 func (t *task) onGram(seed []constraint) *workingSet {
-	w := &workingSet{activeSet: activeSet{space: t.newSpace(seed, t.scale, shortLift, !t.sparse)}}
+	w := &workingSet{activeSet: activeSet{space: t.newSpace(seed, t.scale, shortLift, !t.sparse), factor: triangle{pool: t.pool}}}
 	gram := &gramBasis{activeSet: &w.activeSet}
 	w.basis, w.solve, w.wary = gram, w.pivot, true
 	if t.Free {
@@ -48,7 +48,7 @@ func (t *task) onGram(seed []constraint) *workingSet {
 
 // onRows returns a working set that pivots on the rows themselves, with the columns so scaled.
 func (t *task) onRows(seed []constraint, scale []float64) *workingSet {
-	w := &workingSet{activeSet: activeSet{space: t.newSpace(seed, scale, longLift, true)}, drifts: true}
+	w := &workingSet{activeSet: activeSet{space: t.newSpace(seed, scale, longLift, true), factor: triangle{pool: t.pool}}, drifts: true}
 	w.basis, w.solve = &orthogonalBasis{activeSet: &w.activeSet}, w.pivot
 	return w
 }

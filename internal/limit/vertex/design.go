@@ -7,6 +7,7 @@ import (
 	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/parallel"
 	"github.com/tacit/tacit/internal/problem"
+	"github.com/tacit/tacit/internal/rows"
 )
 
 // A design is the constraint matrix A, read from the data without being stored.
@@ -145,6 +146,20 @@ func (a *design) interceptOf(output int) int {
 		return a.weights + k
 	}
 	return -1
+}
+
+// gatherRows is gather for each of the listed rows.
+func (a *design) gatherRows(dst kernel.Matrix, rowList, colList []int) {
+	const apart = 4 // scattered entries cost several times as much as neighbours
+	pool := a.pool
+	if _, dense := a.X.Store.(rows.Dense); !dense { // sparse rows share a.scatter
+		pool = nil
+	}
+	linalg.Spans(pool, len(rowList), apart*len(colList), func(first, end int) {
+		for k := first; k < end; k++ {
+			a.gather(dst.Row(k), rowList[k], colList)
+		}
+	})
 }
 
 // gather writes the entries of a row in the listed columns, which rise, to dst.

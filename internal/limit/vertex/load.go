@@ -11,11 +11,10 @@ import (
 // load builds the tableau of the current basis on the listed rows and columns, from the data.
 func (s *solver) load(ctx context.Context, rowList, colList []int) {
 	t := &s.simplex
+	t.pool = s.pool
 	t.reset(len(rowList), len(colList))
 	t.fitScratch()
-	for k, i := range rowList {
-		s.gather(t.base.Row(k), i, colList)
-	}
+	s.gatherRows(t.base, rowList, colList)
 	rowScale, colScale := equilibrate(t.base)
 	t.rows.reset(len(rowList))
 	t.cols.reset(len(colList))
@@ -132,8 +131,8 @@ func (s *solver) unload() {
 	}
 	s.block = kernel.View(size, size, resized(s.block.Data, size*size))
 	s.inverse = kernel.View(size, size, resized(s.inverse.Data, size*size))
+	s.gatherRows(s.block, s.active, s.basic)
 	for k, r := range basicAt {
-		s.gather(s.block.Row(k), s.active[k], s.basic)
 		row, dst, shrink := t.base.Row(r), s.inverse.Row(k), 1/t.rows.slots[r].scale
 		for l, q := range activeAt {
 			dst[l] = row[q] * scales[l] * shrink

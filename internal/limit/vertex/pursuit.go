@@ -30,9 +30,7 @@ func (a *design) panel(list []int) (panel, bool) {
 		return panel{}, false
 	}
 	c := panel{list, kernel.NewMatrix(a.rows, len(list)), kernel.NewMatrix(len(list), len(list))}
-	for i := range a.rows {
-		a.gather(c.entries.Row(i), i, list)
-	}
+	a.gatherRows(c.entries, firstIntegers(a.rows), list)
 	kernel.AddAtA(c.factor, 1, c.entries)
 	if !linalg.Cholesky(c.factor) {
 		return panel{}, false

@@ -1,6 +1,10 @@
 package vertex
 
-import "github.com/tacit/tacit/internal/kernel"
+import (
+	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/linalg"
+	"github.com/tacit/tacit/internal/parallel"
+)
 
 // delay is the number of exchanges that are gathered into one matrix product.
 const delay = 24
@@ -12,6 +16,7 @@ type tableau struct {
 	base, left, right kernel.Matrix
 	mix               [delay]float64
 	store, spare      []float64
+	pool              *parallel.Pool
 }
 
 // reset makes room for a matrix of this shape, whose base the caller must fill.
@@ -47,7 +52,7 @@ func (t *tableau) row(dst []float64, r int) {
 // combine writes Σ c[i]·(row i) to dst.
 func (t *tableau) combine(dst, c []float64) {
 	clear(dst)
-	kernel.AddRows(dst, t.base, c)
+	linalg.AddRows(t.pool, dst, t.base, c)
 	mix := t.mix[:t.left.Rows]
 	kernel.MulVec(mix, t.left, c)
 	kernel.AddRows(dst, t.right, mix)
@@ -113,7 +118,7 @@ func (t *tableau) flushed() bool { return t.left.Rows == 0 }
 
 func (t *tableau) flush() {
 	if !t.flushed() {
-		kernel.AddAtB(t.base, 1, t.left, t.right)
+		linalg.AddAtB(t.pool, t.base, 1, t.left, t.right)
 		t.left.Rows, t.right.Rows = 0, 0
 	}
 }
