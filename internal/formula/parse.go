@@ -117,9 +117,10 @@ func (r *reader) convert(tree ast.Node, depth int) (int, error) {
 	case *ast.IdentifierNode:
 		return r.variable(tree.Value, place)
 	case *ast.UnaryNode:
-		if tree.Operator == "-" {
+		switch tree.Operator {
+		case "-":
 			return r.apply(negate, place, depth, tree.Node)
-		} else if tree.Operator == "+" {
+		case "+":
 			return r.convert(tree.Node, depth+1)
 		}
 	case *ast.BinaryNode:
