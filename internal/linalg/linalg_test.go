@@ -127,6 +127,26 @@ func TestPooledProductsMatchTheKernels(t *testing.T) {
 	}
 }
 
+func TestPooledVectorProductsMatchTheKernels(t *testing.T) {
+	pool, random := newPool(t), rand.New(rand.NewPCG(1, 2))
+	for _, shape := range [][2]int{{0, 5}, {5, 0}, {3, 7}, {190, 1031}, {1031, 190}, {2, 70000}} {
+		n, d := shape[0], shape[1]
+		values := make([]float64, n*d+n+d)
+		for k := range values {
+			values[k] = float64(random.IntN(19) - 9) // whole numbers, so any order of addition is exact
+		}
+		a, x, c := kernel.View(n, d, values), values[n*d:][:d], values[n*d+d:]
+		got, want := make([]float64, n+d), make([]float64, n+d)
+		MulVec(pool, got, a, x)
+		AddRows(pool, got[n:], a, c)
+		kernel.MulVec(want, a, x)
+		kernel.AddRows(want[n:], a, c)
+		if !slices.Equal(got, want) {
+			t.Errorf("%d × %d: the pooled products differ from the kernels'", n, d)
+		}
+	}
+}
+
 func TestThreadsNeverChangeAResult(t *testing.T) {
 	for _, shape := range [][2]int{{60, 5000}, {500, 520}} {
 		x := integers(shape[0], shape[1])

@@ -1,6 +1,8 @@
 package linalg
 
 import (
+	"sync"
+
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/parallel"
 )
@@ -8,25 +10,52 @@ import (
 // Spans cuts n items, each of that many entries to read, into as many runs as are worth a thread.
 // It calls do for the items first ≤ i < end of each.
 func Spans(pool *parallel.Pool, n, entries int, do func(first, end int)) {
-	const taskEntries, mostTasks = 1 << 15, 16
-	tasks := max(min(n*entries/taskEntries, n, mostTasks)&^1, 1)
-	if tasks == 1 {
-		do(0, n)
-		return
-	}
-	pool.Each(tasks, func(task int) { do(task*n/tasks, (task+1)*n/tasks) })
+	job := jobs.Get().(*spanJob)
+	job.run(pool, n, entries, do)
 }
 
 // MulVec is kernel.MulVec on the pool's threads.
 func MulVec(pool *parallel.Pool, dst []float64, a kernel.Matrix, x []float64) {
-	Spans(pool, a.Rows, a.Cols, func(first, end int) { kernel.MulVec(dst[first:], a.Block(first, 0, end-first, a.Cols), x) })
+	job := jobs.Get().(*spanJob)
+	job.dst, job.a, job.x = dst, a, x
+	job.run(pool, a.Rows, a.Cols, job.mulVec)
 }
 
 // AddRows is kernel.AddRows on the pool's threads.
 func AddRows(pool *parallel.Pool, dst []float64, a kernel.Matrix, c []float64) {
-	const unit = 256 // columns: fewer would not be fetched ahead
-	Spans(pool, (a.Cols+unit-1)/unit, unit*a.Rows, func(first, end int) {
-		left := first * unit
-		kernel.AddRows(dst[left:], a.Block(0, left, a.Rows, min(end*unit, a.Cols)-left), c)
-	})
+	job := jobs.Get().(*spanJob)
+	job.dst, job.a, job.x = dst, a, c
+	job.run(pool, (a.Cols+spanCols-1)/spanCols, spanCols*a.Rows, job.addRows)
+}
+
+// spanCols is the unit in which rows are cut: fewer columns would not be fetched ahead.
+const spanCols = 256
+
+// spanJob holds a call's arguments and closures. It is reused, since every pivot makes several calls.
+type spanJob struct {
+	a                   kernel.Matrix
+	dst, x              []float64
+	n, tasks            int
+	task                func(task int)
+	do, mulVec, addRows func(first, end int)
+}
+
+var jobs = sync.Pool{New: func() any {
+	j := new(spanJob)
+	j.task = func(task int) { j.do(task*j.n/j.tasks, (task+1)*j.n/j.tasks) }
+	j.mulVec = func(first, end int) { kernel.MulVec(j.dst[first:], j.a.Block(first, 0, end-first, j.a.Cols), j.x) }
+	j.addRows = func(first, end int) {
+		left := first * spanCols
+		kernel.AddRows(j.dst[left:], j.a.Block(0, left, j.a.Rows, min(end*spanCols, j.a.Cols)-left), j.x)
+	}
+	return j
+}}
+
+// run does the job and gives it back.
+func (j *spanJob) run(pool *parallel.Pool, n, entries int, do func(first, end int)) {
+	const taskEntries, mostTasks = 1 << 15, 16
+	j.n, j.tasks, j.do = n, max(min(n*entries/taskEntries, n, mostTasks)&^1, 1), do
+	pool.Each(j.tasks, j.task)
+	j.a, j.dst, j.x, j.do = kernel.Matrix{}, nil, nil, nil
+	jobs.Put(j)
 }

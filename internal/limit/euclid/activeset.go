@@ -13,8 +13,8 @@ import (
 // the Q with orthonormal rows such that A = RᵀQ, and it gathers the point's pending move.
 // Constraints are named by their places in the working set.
 type basis interface {
-	// load takes in a new working set, whose first constraints were at the places kept.
-	// It reports false if that needs too much memory.
+	// load takes in a new working set, whose first constraints were at the places kept: each
+	// at its own, or at one past them all. It reports false if that needs too much memory.
 	load(kept []int) bool
 	// split writes Q·aₚ to column, and returns the distance of aₚ from the span of A.
 	split(column []float64, p int) float64
@@ -75,6 +75,10 @@ type activeSet struct {
 	turns    []rotation
 	picks    []pick
 	conflict []term
+}
+
+func newActiveSet(s *space) activeSet {
+	return activeSet{space: s, factor: triangle{pool: s.pool, most: min(s.size, s.rows*s.rivals())}}
 }
 
 // pick is a violated constraint's place, and its squared distance from the point.

@@ -15,7 +15,8 @@ import (
 // fails and orthogonalBasis takes over.
 type gramBasis struct {
 	*activeSet
-	gram, spare kernel.Matrix
+	// gram is a corner of room.
+	gram, room kernel.Matrix
 	// move is the pending change of each constraint's multiplier.
 	move []float64
 	// panel and block are scratch for the products.
@@ -27,21 +28,37 @@ func (g *gramBasis) load(kept []int) bool {
 	if size*size > g.budget {
 		return false
 	}
-	g.gram, g.spare = g.spare.Resized(size, size), g.gram
-	linalg.Spans(g.pool, len(kept), len(kept), func(first, end int) {
-		for p := first; p < end; p++ {
-			from, to := g.spare.Row(kept[p]), g.gram.Row(p)
-			for q, other := range kept {
-				to[q] = from[other]
-			}
-		}
-	})
+	g.keep(kept)
+	if size > g.room.Rows {
+		// No more constraints are active than there are weights, and a batch at most joins them.
+		order := max(size, roomier(g.room.Rows, min(g.size+lastBatch, g.rows*g.rivals(), int(math.Sqrt(float64(g.budget))))))
+		g.room = grown(g.gram, order, order)
+	}
+	g.gram = g.room.Block(0, 0, size, size)
 	g.fillProducts(len(kept))
 	for p := range size {
 		g.squares[p] = g.gram.Row(p)[p]
 	}
 	g.move = make([]float64, size)
 	return true
+}
+
+// keep shrinks the Gram matrix in place, to the constraints that were at the places kept.
+func (g *gramBasis) keep(kept []int) {
+	var moved []int
+	for p, old := range kept {
+		if p != old {
+			moved = append(moved, p)
+			copy(g.gram.Row(p), g.gram.Row(old))
+		}
+	}
+	for p := range kept {
+		row := g.gram.Row(p)
+		for _, q := range moved {
+			row[q] = row[kept[q]]
+		}
+	}
+	g.gram = g.gram.Block(0, 0, len(kept), len(kept))
 }
 
 func (g *gramBasis) split(column []float64, p int) float64 {

@@ -52,7 +52,7 @@ func (g *gramBasis) addDenseProducts(dst kernel.Matrix, output int, places []int
 		}
 		end = min(first+panelWidth-lifts, g.cols)
 		width := end - first
-		g.panel = g.panel.Resized(len(places), width+lifts)
+		g.panel = g.panel.Resized(g.room.Rows, width+lifts) // so that it grows as seldom
 		g.fillPanel(output, places, first, width)
 		entering := g.panel.Block(old, 0, fresh, g.panel.Cols)
 		if old > 0 {

@@ -12,10 +12,11 @@ import (
 // triangle is the upper triangular R with RᵀR = A·Aᵀ, where A holds the active constraint vectors
 // as rows. Adding or removing one costs O(order²).
 type triangle struct {
-	order int
-	r     kernel.Matrix
-	pool  *parallel.Pool
-	known []float64 // scratch for a panel
+	// most is the order that it cannot pass.
+	order, most int
+	r           kernel.Matrix
+	pool        *parallel.Pool
+	known       []float64 // scratch for a panel
 }
 
 const (
@@ -90,7 +91,7 @@ func solveTransposedByStrips(r kernel.Matrix, x []float64) {
 // push appends a column, and under it the diagonal entry.
 func (t *triangle) push(column []float64, diagonal float64) {
 	if t.order == t.r.Rows {
-		room := max(64, 3*t.order/2)
+		room := max(roomier(max(t.order, 32), t.most), t.order+1)
 		t.r = grown(t.r, room, room)
 	}
 	for i, v := range column {

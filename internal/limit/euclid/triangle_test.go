@@ -15,7 +15,7 @@ func TestALargeTriangleSolvesItsNormalEquations(t *testing.T) {
 	pool := parallel.NewPool(3)
 	defer pool.Close()
 	var solutions [2][]float64
-	for k, factor := range []*triangle{{}, {pool: pool}} {
+	for k, factor := range []*triangle{{most: order}, {most: order, pool: pool}} {
 		random, columns := rand.New(rand.NewPCG(1, 2)), kernel.NewMatrix(order, order)
 		for j := range order {
 			column := columns.Row(j)[:j+1]

@@ -57,9 +57,19 @@ func reciprocalPower(x float64) float64 {
 	return math.Ldexp(1, min(-exponent, 1023))
 }
 
+// roomier returns the next order of a matrix that grows up to most. It doubles, but skips the last
+// size short of the bound, whose memory would be left behind beside the largest.
+func roomier(order, most int) int {
+	if 4*order > most {
+		return most
+	}
+	return 2 * order
+}
+
 // grown returns a rows × cols matrix that starts with the entries of m.
 func grown(m kernel.Matrix, rows, cols int) kernel.Matrix {
-	larger := kernel.Matrix{}.Resized(rows, cols)
+	larger := kernel.Matrix{}.Resized(rows, (cols+7)&^7|8) // an odd number of cache lines spreads a column over the cache
+	larger.Cols = cols
 	for i := range m.Rows {
 		copy(larger.Row(i), m.Row(i))
 	}

@@ -37,7 +37,7 @@ type workingSet struct {
 
 // onGram returns a working set that pivots on the Gram matrix.
 func (t *task) onGram(seed []constraint) *workingSet {
-	w := &workingSet{activeSet: activeSet{space: t.newSpace(seed, t.scale, shortLift, !t.sparse), factor: triangle{pool: t.pool}}}
+	w := &workingSet{activeSet: newActiveSet(t.newSpace(seed, t.scale, shortLift, !t.sparse))}
 	gram := &gramBasis{activeSet: &w.activeSet}
 	w.basis, w.solve, w.wary = gram, w.pivot, true
 	if t.Free {
@@ -48,7 +48,7 @@ func (t *task) onGram(seed []constraint) *workingSet {
 
 // onRows returns a working set that pivots on the rows themselves, with the columns so scaled.
 func (t *task) onRows(seed []constraint, scale []float64) *workingSet {
-	w := &workingSet{activeSet: activeSet{space: t.newSpace(seed, scale, longLift, true), factor: triangle{pool: t.pool}}, drifts: true}
+	w := &workingSet{activeSet: newActiveSet(t.newSpace(seed, scale, longLift, true)), drifts: true}
 	w.basis, w.solve = &orthogonalBasis{activeSet: &w.activeSet}, w.pivot
 	return w
 }
@@ -86,15 +86,19 @@ func (w *workingSet) admit(entering []constraint) bool {
 	for p, c := range w.work {
 		places[c] = p
 	}
-	kept := slices.Clone(w.active)
+	stays := make([]bool, len(w.work))
+	for _, p := range w.active {
+		stays[p] = true
+	}
 	var fresh []constraint
 	for _, c := range entering {
-		if p, known := places[c]; !known {
+		if p, known := places[c]; known {
+			stays[p] = true
+		} else {
 			fresh = append(fresh, c)
-		} else if !slices.Contains(w.active, p) {
-			kept = append(kept, p)
 		}
 	}
+	kept := packed(stays)
 	size := len(kept) + len(fresh)
 	work, lengths, violation := make([]constraint, 0, size), make([]float64, 0, size), make([]float64, 0, size)
 	for _, p := range kept {
@@ -110,10 +114,27 @@ func (w *workingSet) admit(entering []constraint) bool {
 	}
 	w.work, w.lengths, w.violation = work, lengths, violation
 	w.squares, w.scratch = make([]float64, size), make([]float64, size)
-	for i := range w.active {
-		w.active[i] = i
+	for i, old := range w.active {
+		if old >= len(kept) {
+			w.active[i] = slices.Index(kept, old)
+		}
 	}
 	return w.basis.load(kept)
+}
+
+// packed lists the places that stay. The last ones fill the gaps, so that as few as possible move.
+func packed(stays []bool) (kept []int) {
+	for last := len(stays) - 1; len(kept) <= last; {
+		if stays[len(kept)] {
+			kept = append(kept, len(kept))
+			continue
+		}
+		if stays[last] {
+			kept = append(kept, last)
+		}
+		last--
+	}
+	return kept
 }
 
 // settle solves the problem on the working set. Pivots work in float64 on the move from the point,
