@@ -24,10 +24,13 @@ func (r *Recorder) recordShares(scores []float64, logLoss float64) (tracked []fl
 	r.Problem.Loss.Slopes(scores, scores, data.Y, -logLoss)
 	total, all := floats.Norm(scores, 1), make([]float64, len(data.Y))
 	for i := range all {
-		all[i] = floats.Norm(scores[i*data.Outputs:(i+1)*data.Outputs], 1) / total
+		for _, slope := range scores[i*data.Outputs : (i+1)*data.Outputs] {
+			all[i] += math.Abs(slope) / total
+		}
 	}
 	clear(r.shares[:max(0, len(r.shares)-keptShares/len(all))])
 	r.shares = append(r.shares, all)
+	tracked = slices.Grow(tracked, len(r.Tracked))
 	for _, i := range r.Tracked {
 		tracked = append(tracked, all[i])
 	}
