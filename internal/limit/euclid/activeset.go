@@ -78,8 +78,11 @@ type activeSet struct {
 }
 
 func newActiveSet(s *space) activeSet {
-	return activeSet{space: s, factor: triangle{pool: s.pool, most: min(s.size, s.rows*s.rivals())}}
+	return activeSet{space: s, factor: triangle{pool: s.pool, most: min(s.size, s.largestOrder())}}
 }
+
+// largestOrder bounds a square matrix with a row for each constraint of a working set.
+func (t *task) largestOrder() int { return min(t.rows*t.rivals(), int(math.Sqrt(float64(t.budget)))) }
 
 // pick is a violated constraint's place, and its squared distance from the point.
 type pick struct {

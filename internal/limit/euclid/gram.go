@@ -31,7 +31,7 @@ func (g *gramBasis) load(kept []int) bool {
 	g.keep(kept)
 	if size > g.room.Rows {
 		// No more constraints are active than there are weights, and a batch at most joins them.
-		order := max(size, roomier(g.room.Rows, min(g.size+lastBatch, g.rows*g.rivals(), int(math.Sqrt(float64(g.budget))))))
+		order := max(size, roomier(g.room.Rows, min(g.size+lastBatch, g.largestOrder())))
 		g.room = grown(g.gram, order, order)
 	}
 	g.gram = g.room.Block(0, 0, size, size)
