@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -36,6 +37,24 @@ func TestVectorKernelsMatchTwins(t *testing.T) {
 				"Sigmoid":   func(a *arena) { x := a.vector(n); Sigmoid(x, x, a.vector(n), 0.25, 1.5); toSingle(x) },
 			} {
 				agree(t, fmt.Sprint(name, " of length ", n), call, onTwins(call))
+			}
+		}
+	})
+}
+
+// Rounding bounds rest on these two, so neither may lose a NaN, an infinity or a subnormal.
+func TestAbsoluteKernelsAtTheExtremes(t *testing.T) {
+	const n = 45 // reaches every loop of every set
+	eachSet(t, func(t *testing.T) {
+		for at := range n {
+			for _, v := range []float64{math.NaN(), math.Inf(1), math.Inf(-1), -math.MaxFloat64, -5e-324} {
+				x, ones, sum := make([]float64, n), slices.Repeat([]float64{-1}, n), make([]float64, n)
+				x[at] = v
+				AxpyAbs(1, x, sum)
+				got, size := [3]float64{DotAbs(x, ones), DotAbs(ones, x), sum[at]}, math.Abs(v)
+				if fmt.Sprint(got) != fmt.Sprint([3]float64{size, size, size}) {
+					t.Fatalf("%v at %d gives %v", v, at, got)
+				}
 			}
 		}
 	})
