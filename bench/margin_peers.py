@@ -90,10 +90,10 @@ def clarabel_l1(data: Data, _: bool, tolerance: float) -> Array:
     return solve_clarabel(program, [clarabel.NonnegativeConeT(len(bound))], tolerance)[:d]
 
 
-def highs(a: Any, cost: Array, least: Array, rows: tuple[Array, Array], solver: str) -> Any:  # noqa: ANN401
+def highs(a: Any, cost: Array, least: Array, rows: tuple[Array, Array], **options: object) -> Any:  # noqa: ANN401
     """Set up: minimise costᵀx over x ≥ least, with Ax between the two arrays of rows."""
     model = highspy.Highs()
-    for option, value in {"output_flag": False, "threads": 1, "presolve": "off", "solver": solver}.items():
+    for option, value in {"output_flag": False, "threads": 1, "presolve": "off", **options}.items():
         model.setOptionValue(option, value)
     model.addRows(a.shape[0], *rows, 0, [], [], [])
     model.addCols(len(cost), cost, least, np.full(len(cost), np.inf), a.nnz, a.indptr[:-1], a.indices, a.data)
@@ -103,25 +103,27 @@ def highs(a: Any, cost: Array, least: Array, rows: tuple[Array, Array], solver: 
 def highs_l2(data: Data, free: bool, _: float) -> Array:
     n, d = data.x.shape
     rows = (np.ones(n), np.full(n, np.inf))
-    model = highs(constraints(data, free), np.zeros(d + free), np.full(d + free, -np.inf), rows, "choose")
+    model = highs(constraints(data, free), np.zeros(d + free), np.full(d + free, -np.inf), rows)
     starts = np.minimum(np.arange(d + free + 1), d)
     model.passHessian(d + free, d, highspy.HessianFormat.kTriangular, starts, np.arange(d), np.ones(d))
     model.run()
     return np.array(model.getSolution().col_value[:d])
 
 
-def highs_l1(data: Data, _: bool, __: float, solver: str) -> Array:
-    """Solve whichever of the programme and its dual has fewer rows."""
+def highs_l1(data: Data, _: bool, tolerance: float, **options: object) -> Array:
+    """Solve whichever of the programme and its dual has fewer rows. A tolerance is the interior point's."""
+    if tolerance:
+        options |= {"ipm_optimality_tolerance": tolerance, "run_crossover": "off"}
     a, (n, d) = constraints(data, True), data.x.shape
     if is_wide(data):  # over (u, b, v), with w = u − v
         cost, least = np.ones(2 * d + 1), np.zeros(2 * d + 1)
         cost[d], least[d] = 0, -np.inf
-        model = highs(sparse.hstack([a, -a[:, :d]], "csc"), cost, least, (np.ones(n), np.full(n, np.inf)), solver)
+        model = highs(sparse.hstack([a, -a[:, :d]], "csc"), cost, least, (np.ones(n), np.full(n, np.inf)), **options)
         model.run()
         parts = np.array(model.getSolution().col_value)
         return np.asarray(parts[:d] - parts[d + 1 :])
     box = np.append(np.ones(d), 0)  # maximise Σαᵢ, with |Zᵀα| ≤ 1 and yᵀα = 0
-    model = highs(a.T.tocsc(), -np.ones(n), np.zeros(n), (-box, box), solver)
+    model = highs(a.T.tocsc(), -np.ones(n), np.zeros(n), (-box, box), **options)
     model.run()
     return -np.array(model.getSolution().row_dual[:d])
 
@@ -147,8 +149,9 @@ def margin_peers(data: Data, p: int, free: bool) -> list[Peer[Array]]:
 
     if p == 1:
         return [
+            peer("HiGHS with presolve", partial(highs_l1, solver="simplex", presolve="on")),
+            peer("HiGHS IPM", partial(highs_l1, solver="ipm"), CONE_TOLERANCES[1:]),
             peer("HiGHS simplex", partial(highs_l1, solver="simplex")),
-            peer("HiGHS IPM", partial(highs_l1, solver="ipm")),
             peer("Clarabel", clarabel_l1, CONE_TOLERANCES[1:]),
         ]
     return [
