@@ -82,6 +82,23 @@ var shapes = []struct {
 	{"rare columns", rareColumns(2500, 160), result.Infeasible},
 }
 
+// Lengthening the rows off the support only loosens their constraints, so the optimum stays.
+func TestRowsOfVeryUnequalLengthKeepTheOptimum(t *testing.T) {
+	for _, longest := range []float64{1e4, 1e12} {
+		x, y := isotropic(4000, 70, 0)(t)
+		want, random := solve(pose(x, y, "none")), rand.New(rand.NewPCG(3, 4))
+		for i := range y {
+			if !slices.Contains(want.Support, i) {
+				kernel.Scale(math.Pow(longest, random.Float64()), x.Store.(rows.Dense).Row(i))
+			}
+		}
+		got := solve(pose(x, y, "none"))
+		if got.Status != result.Optimal || !(got.Lower <= want.Upper && want.Lower <= got.Upper) {
+			t.Errorf("rows up to %g times as long: %s in [%v, %v], want %v", longest, got.Status, got.Lower, got.Upper, want.Norm)
+		}
+	}
+}
+
 func TestThreadsChangeNoBit(t *testing.T) {
 	pooled := settings
 	pooled.Pool = parallel.NewPool(3)

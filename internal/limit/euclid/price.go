@@ -29,10 +29,16 @@ type pricer struct {
 	bestNorm float64
 }
 
-// priced is a row's worst constraint, with its margin.
+// priced is a row's worst constraint, with its margin and its slack.
 type priced struct {
 	constraint
-	margin float64
+	margin, slack float64
+}
+
+// slack returns how far the weights can move before a row is violated. Ranked by margin alone, long
+// rows would crowd out the short ones, which are the likelier support rows.
+func (p *pricer) slack(margin, length float64) float64 {
+	return (margin - p.satisfied()) / min(length, 0x1p512) // a length may have overflowed
 }
 
 func (t *task) newPricer() *pricer {
@@ -85,10 +91,10 @@ func (p *pricer) worstListed(r *rule, batch int) (list []constraint) {
 		return nil
 	}
 	if wanted := 4 * batch; len(all) > 2*wanted { // sorting them all would cost more than pricing them
-		cut := quantile(len(all), wanted, func(k int) float64 { return all[k].margin })
-		all = slices.DeleteFunc(all, func(c priced) bool { return c.margin > cut })
+		cut := quantile(len(all), wanted, func(k int) float64 { return all[k].slack })
+		all = slices.DeleteFunc(all, func(c priced) bool { return c.slack > cut })
 	}
-	slices.SortFunc(all, func(a, b priced) int { return cmp.Or(cmp.Compare(a.margin, b.margin), a.row-b.row) })
+	slices.SortFunc(all, func(a, b priced) int { return cmp.Or(cmp.Compare(a.slack, b.slack), a.row-b.row) })
 	for k, c := range all {
 		repeated := k > 0 && c.margin == all[k-1].margin && c.up == all[k-1].up && p.X.Same(c.row, all[k-1].row)
 		if tight := math.Abs(c.margin-1) <= 1-p.satisfied(); !repeated && !tight && len(list) < batch {
@@ -119,12 +125,12 @@ func (p *pricer) length(row int) float64 {
 	if p.last != nil {
 		return p.lengths[row]
 	}
-	return math.Sqrt(p.X.Square(row))
+	return math.Sqrt(p.X.Square(row) + 0x1p-1022)
 }
 
 // worst returns a row's constraint of least margin. A margin too near 1 to tell is redone exactly.
 func (p *pricer) worst(r *rule, row int, scores []float64, length float64) priced {
-	worst, noise := priced{p.constraint(row, 0), math.Inf(1)}, r.noise(length)
+	worst, noise := priced{constraint: p.constraint(row, 0), margin: math.Inf(1)}, r.noise(length)
 	for k := range p.rivals() {
 		c := p.constraint(row, k)
 		margin := c.across(scores)
@@ -132,9 +138,10 @@ func (p *pricer) worst(r *rule, row int, scores []float64, length float64) price
 			margin = r.exactMargin(c).Float()
 		}
 		if margin < worst.margin {
-			worst = priced{c, margin}
+			worst.constraint, worst.margin = c, margin
 		}
 	}
+	worst.slack = p.slack(worst.margin, length)
 	return worst
 }
 
@@ -208,12 +215,12 @@ func quantile(size, count int, value func(int) float64) float64 {
 	return sample[min(count*len(sample)/size, len(sample)-1)]
 }
 
-// relist makes the shortlist about count rows of least floor.
+// relist makes the shortlist about count rows of least slack.
 func (p *pricer) relist(count int) {
-	cut := quantile(p.rows, count, func(i int) float64 { return p.floor[i] })
+	cut := quantile(p.rows, count, func(i int) float64 { return p.slack(p.floor[i], p.lengths[i]) })
 	p.shortlist, p.uses = p.shortlist[:0], 0
 	for i, floor := range p.floor {
-		if floor < cut || (floor == cut && len(p.shortlist) < 2*count) {
+		if room := p.slack(floor, p.lengths[i]); room < cut || (room == cut && len(p.shortlist) < 2*count) {
 			p.shortlist = append(p.shortlist, i)
 		}
 	}

@@ -70,7 +70,7 @@ func (w *workingSet) optimise(ctx context.Context, seed []constraint) outcome {
 		} else if idle++; idle > mostRefinements {
 			return stuck
 		}
-		if w.wary && (reached > thinMargin || len(w.active) > 2*w.cols) {
+		if w.wary && (reached*w.supportShortness() > thinMargin || len(w.active) > 2*w.cols) {
 			if w.wary, w.found = false, w.overlapping(ctx, w.dual(), sampleRows*w.cols); w.found != nil {
 				return conflict
 			}
@@ -78,6 +78,19 @@ func (w *workingSet) optimise(ctx context.Context, seed []constraint) outcome {
 		entering = w.pricer.entering(w.current, min(max(firstBatch, len(w.active)/2), lastBatch))
 	}
 	return solved
+}
+
+// supportShortness returns the mean length of the support rows, by multiplier, as a share of a typical
+// row's, or 1 if they are no shorter. A margin that short rows make small is no sign of an overlap.
+func (w *workingSet) supportShortness() float64 {
+	sum, total := 0.0, 0.0
+	for i, p := range w.active {
+		sum, total = sum+w.alpha[i]*w.lengths[p]*w.unit, total+w.alpha[i]
+	}
+	if w.scale != nil || !(sum < total) {
+		return 1
+	}
+	return sum / total
 }
 
 // admit makes the working set the active constraints and those entering.
