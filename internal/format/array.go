@@ -21,6 +21,7 @@ type array struct {
 	data    []byte
 	offsets []int   // of each column in a column-major array
 	mapping mapping // that data lies in, or nil
+	band    *band   // through which a mapped column-major array is read
 	decoded int     // bytes since the mapping's pages were last given back
 }
 
@@ -58,7 +59,9 @@ func (a *array) read(src *source, header int, limits Limits) (*Table, error) {
 	if a.mapping != nil {
 		t.Unmap = a.mapping.close
 	}
-	a.findOffsets(t.Rows)
+	if a.findOffsets(t.Rows); a.offsets != nil && a.mapping != nil {
+		a.band = newBand(a.data, t.Rows, a.Size, a.offsets, a.mapping.release)
+	}
 	start := unsafe.Pointer(unsafe.SliceData(a.data))
 	switch {
 	case a.text != nil:
@@ -120,15 +123,19 @@ func (a *array) findOffsets(rows int) {
 // row decodes row i into dst. A mapped file gives its pages back several times in a pass, so that
 // it and its decoded copy are not both in memory whole.
 func (a *array) row(dst []float64, i int) {
+	if a.offsets != nil {
+		data, offsets := a.data, a.offsets
+		if a.band != nil {
+			data, offsets, i = a.band.data, a.band.offsets, a.band.seek(i)
+		}
+		for j, offset := range offsets {
+			dst[j] = a.Decode(data[(offset+i)*a.Size:])
+		}
+		return
+	}
 	if a.decoded += len(dst) * a.Size; a.mapping != nil && a.decoded > max(len(a.data)/8, batchSize) {
 		a.mapping.release()
 		a.decoded = 0
-	}
-	if a.offsets != nil {
-		for j, offset := range a.offsets {
-			dst[j] = a.Decode(a.data[(offset+i)*a.Size:])
-		}
-		return
 	}
 	data := a.data[i*len(dst)*a.Size:]
 	for j := range dst {
