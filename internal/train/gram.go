@@ -1,6 +1,8 @@
 package train
 
 import (
+	"context"
+
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/rows"
@@ -13,7 +15,7 @@ import (
 func (c Config) useGram() bool {
 	const (
 		gramRows = 16
-		mostWork = 1e11 // a few seconds, since forming XXᵀ cannot be interrupted
+		mostWork = 1e11 // a few seconds before the first step
 	)
 	optimizer, ok := c.Optimizer.(optim.Spanning)
 	_, dense := c.Data.X.Store.(rows.Dense)
@@ -23,32 +25,42 @@ func (c Config) useGram() bool {
 }
 
 // newGramObjective returns the summed loss as a function of c, a run of n for each output, at 0.
-func (c Config) newGramObjective() *objective {
+// It cannot be evaluated until form has made XXᵀ. That fails only if its context ends, and may then
+// be called again.
+func (c Config) newGramObjective() (o *objective, form func(context.Context) error) {
 	n, x := len(c.Data.Y), c.Data.X
 	products := kernel.NewMatrix(n, (n+7)&^7).Block(0, 0, n, n) // rows start on cache lines
-	if x.Ones {
-		for k := range products.Data {
-			products.Data[k] = 1
-		}
-	}
-	linalg.AddAAt(c.Pool, products, 1, x.Store.(rows.Dense).Matrix)
-	kernel.Mirror(products)
-
 	onRows := c.Problem
 	onRows.Dims.Columns = n
-	o := onRows.newObjective(make([]float64, c.Dims.Outputs*n), rows.Matrix{Store: rows.Dense{Matrix: products}}, c.Data.Y, nil)
-	start := c.Scores(c.Start, x)
+	o = onRows.newObjective(make([]float64, c.Dims.Outputs*n), rows.Matrix{Store: rows.Dense{Matrix: products}}, c.Data.Y, nil)
+	return o, func(ctx context.Context) error {
+		if clear(products.Data); x.Ones {
+			for k := range products.Data {
+				products.Data[k] = 1
+			}
+		}
+		if err := linalg.AddAAtUntil(ctx, c.Pool, products, 1, x.Store.(rows.Dense).Matrix); err != nil {
+			return err
+		}
+		kernel.Mirror(products)
+		c.wireGram(o, products)
+		return nil
+	}
+}
+
+// wireGram gives the objective's tasks the circuits of the coefficients.
+func (c Config) wireGram(o *objective, products kernel.Matrix) {
+	start := c.Scores(c.Start, c.Data.X)
 	if len(o.pass.tasks) == 1 && c.Dims.Outputs == 1 {
 		o.pass.tasks[0].circuit = &packedGram{products: kernel.NewSymmetric(products), start: start}
-		o.pass.block = n
-		return o
+		o.pass.block = products.Rows
+		return
 	}
 	for k := range o.pass.tasks {
 		t := &o.pass.tasks[k]
 		t.circuit = &gram{products: t.circuit, start: start, outputs: c.Dims.Outputs}
 	}
-	o.pass.block = min(n, productRows) // no block is read twice
-	return o
+	o.pass.block = min(products.Rows, productRows) // no block is read twice
 }
 
 // gram is the circuit of the coefficients.

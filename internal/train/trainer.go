@@ -38,6 +38,8 @@ type Trainer struct {
 	switches  *switches // nil unless one layer is trained and units can switch
 	params    []float64
 	gram      bool
+	// prepare, if not nil, is the long work that must come before the first step.
+	prepare func(context.Context) error
 	// poll is the number of steps between looks at the context.
 	poll, steps int
 
@@ -62,7 +64,8 @@ func New(c Config) (*Trainer, error) {
 	t.switches = newSwitches(c.Problem, t.params)
 	switch {
 	case t.gram:
-		t.objective, layout = c.newGramObjective(), []model.Shape{{Rows: c.Dims.Outputs, Cols: len(y)}}
+		t.objective, t.prepare = c.newGramObjective()
+		layout = []model.Shape{{Rows: c.Dims.Outputs, Cols: len(y)}}
 	case !c.fullBatch():
 		t.batch = newBatch(c.Data, c.BatchSize, c.Replacement, c.Seed)
 		t.objective = c.newObjective(t.params, rows.Matrix{Store: t.batch, Ones: x.Ones}, t.batch.y, nil)
@@ -107,6 +110,12 @@ func (t *Trainer) weigh() {
 
 // Advance takes steps until Steps is at least toStep.
 func (t *Trainer) Advance(ctx context.Context, toStep int) Stop {
+	if t.prepare != nil && t.steps < toStep {
+		if t.prepare(ctx) != nil {
+			return Interrupted
+		}
+		t.prepare = nil
+	}
 	for t.steps < toStep && !t.diverged {
 		if ctx.Err() != nil {
 			return Interrupted

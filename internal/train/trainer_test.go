@@ -13,6 +13,7 @@ import (
 	"github.com/tacit/tacit/internal/parallel"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/rows"
+	"github.com/tacit/tacit/internal/testkit"
 	"github.com/tacit/tacit/loss"
 	"github.com/tacit/tacit/model"
 	"github.com/tacit/tacit/optim"
@@ -149,6 +150,18 @@ func TestInterruptedRunResumes(t *testing.T) {
 	c.Schedule = optim.ScheduleFunc(func(int) float64 { cancel(); return 1 })
 	trainer := start(t, c)
 	if stop := trainer.Advance(ctx, steps); stop != Interrupted || trainer.Steps() == steps {
+		t.Fatalf("stop %d at step %d", stop, trainer.Steps())
+	}
+	if trainer.Advance(t.Context(), steps) != Reached || !slices.Equal(trainer.Params(), want) {
+		t.Error("the resumed run ends elsewhere")
+	}
+}
+
+func TestRunInterruptedWhileFormingTheGramMatrixResumes(t *testing.T) {
+	const steps = 3
+	c := shape{n: 600, d: 2000, ones: true}.config(model.Linear{}, loss.Squared{})
+	want, trainer := trained(t, c, steps), start(t, c)
+	if stop := trainer.Advance(testkit.EndAfter(2), steps); stop != Interrupted || trainer.prepare == nil || !slices.Equal(trainer.Params(), c.Start) {
 		t.Fatalf("stop %d at step %d", stop, trainer.Steps())
 	}
 	if trainer.Advance(t.Context(), steps) != Reached || !slices.Equal(trainer.Params(), want) {
