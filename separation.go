@@ -31,7 +31,7 @@ type SeparationOptions struct {
 // negative one. The estimate exists exactly if no row is (Albert and Anderson 1984). A row with a
 // count stands for that many equal rows.
 //
-// An error means bad input or an ended context.
+// An error means bad input or an ended context. The latter comes with the verdict so far.
 func Separation(ctx context.Context, data *dataset.Dataset, o SeparationOptions) (*result.Separation, error) {
 	start := time.Now()
 	s, err := newSolver(data, 0, o.Threads, nil)
@@ -56,6 +56,10 @@ func Separation(ctx context.Context, data *dataset.Dataset, o SeparationOptions)
 	}
 	if verdict == nil {
 		return nil, err
+	}
+	if verdict.Kind == "" {
+		verdict.Seconds = time.Since(start).Seconds()
+		return verdict, err
 	}
 	if verdict.Kind != result.CompleteSeparation && s.separable(ctx, regression.X.Ones) {
 		verdict.Note = strings.TrimPrefix(verdict.Note+"; "+lastDigits, "; ")

@@ -55,6 +55,8 @@ type PureLevel struct {
 
 // Separation says whether a logistic regression has finite estimates, and why not.
 type Separation struct {
+	// Kind is empty if the analysis was interrupted before it had one. There are then no rows or
+	// coefficients either.
 	Kind SeparationKind
 	// Certified says that the kind, the rows and the fates are proved and that every fit converged.
 	// Otherwise they are a best guess.

@@ -62,6 +62,10 @@ func (a *app) separation(ctx context.Context, f *flags.Data, firth bool, path st
 	}
 	return cmp.Or(a.print(object, func(s *sheet) {
 		s.data(data)
+		if v.Kind == "" {
+			s.line("Verdict", "none: %s", v.Note)
+			return
+		}
 		s.verdict(data, v)
 		s.causes(data, v)
 		s.coefficients(data, v, firth)

@@ -3,11 +3,12 @@ package record
 import "github.com/tacit/tacit/result"
 
 // Separation is the verdict on a logistic regression. Its maps are keyed by the coefficients' names.
+// Kind and SeparatedRows are nil if it was interrupted before they were known.
 type Separation struct {
-	Kind          result.SeparationKind `json:"kind"`
-	Certified     bool                  `json:"certified"`
-	SeparatedRows int                   `json:"separated_rows"`
-	Separated     []int                 `json:"separated"`
+	Kind          *result.SeparationKind `json:"kind"`
+	Certified     bool                   `json:"certified"`
+	SeparatedRows *int                   `json:"separated_rows"`
+	Separated     []int                  `json:"separated"`
 	// Coefficients holds a Number for a finite coefficient, and otherwise its result.Fate.
 	Coefficients   map[string]any      `json:"coefficients"`
 	StandardErrors map[string]Number   `json:"standard_errors"`
@@ -35,9 +36,12 @@ type Firth struct {
 // NewSeparation converts a verdict whose data took that many seconds to read.
 func NewSeparation(s *result.Separation, firth bool, read float64) *Separation {
 	r := &Separation{
-		Kind: s.Kind, Certified: s.Certified, SeparatedRows: len(s.Separated), Separated: append([]int{}, s.Separated...),
+		Certified: s.Certified, Separated: append([]int{}, s.Separated...),
 		Coefficients: map[string]any{}, StandardErrors: map[string]Number{}, Aliased: map[string][]string{},
 		PureLevels: []PureLevel{}, Note: s.Note, Seconds: Seconds{Read: read, Solve: s.Seconds},
+	}
+	if s.Kind != "" {
+		r.Kind, r.SeparatedRows = new(s.Kind), new(len(s.Separated))
 	}
 	if firth {
 		r.Firth = &Firth{map[string]Number{}, map[string]Number{}}

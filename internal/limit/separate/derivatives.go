@@ -1,6 +1,7 @@
 package separate
 
 import (
+	"context"
 	"math"
 
 	"github.com/tacit/tacit/internal/kernel"
@@ -73,13 +74,16 @@ func (f *newton) differentiate(margins []float64) {
 	}
 }
 
-// hessian returns Σ root²·zzᵀ, less for each example with rivals the square of Σ slope·z.
-func (f *newton) hessian() kernel.Matrix {
+// hessian returns Σ root²·zzᵀ, less for each example with rivals the square of Σ slope·z. It
+// gives up when ctx ends.
+func (f *newton) hessian(ctx context.Context) kernel.Matrix {
 	const blockRows = 512
 	r := f.z.Cols
 	h, block, used := kernel.NewMatrix(r, r), kernel.NewMatrix(blockRows, r), 0
 	flush := func(sign float64) {
-		linalg.AddAtA(f.pool, h, sign, block.Block(0, 0, used, r))
+		if ctx.Err() == nil {
+			linalg.AddAtA(f.pool, h, sign, block.Block(0, 0, used, r))
+		}
 		clear(block.Data)
 		used = 0
 	}

@@ -34,6 +34,7 @@ type diagnosis struct {
 }
 
 // Diagnose fills in all of the verdict but its names, levels and time. The error is ctx's or [ErrTooLarge].
+// If ctx ends before the rows are split, the verdict has only a note.
 func Diagnose(ctx context.Context, r Regression, settings problem.Settings) (*result.Separation, error) {
 	t, err := signedRows(r.Data)
 	if err != nil {
@@ -46,10 +47,13 @@ func Diagnose(ctx context.Context, r Regression, settings problem.Settings) (*re
 	d := diagnosis{table: t, settings: settings}
 	d.dropAliased(ctx)
 	if ctx.Err() != nil {
-		return nil, ctx.Err()
+		return &result.Separation{Note: problem.Interrupted}, ctx.Err()
 	}
 	likelihood := objective{margin: loss.Logistic{}, counts: r.Counts, pool: settings.Pool}
 	s := d.split(ctx, likelihood, settings)
+	if !s.certified && ctx.Err() != nil {
+		return &result.Separation{Note: problem.Interrupted}, ctx.Err()
+	}
 	d.judge(ctx, s)
 	if r.Firth && d.Cols > 0 {
 		firth := d.firth(ctx, likelihood)
@@ -57,6 +61,9 @@ func Diagnose(ctx context.Context, r Regression, settings problem.Settings) (*re
 		for k, estimate := range d.estimates(firth) {
 			d.Coefficients[d.kept[k]].Firth = estimate
 		}
+	}
+	if len(d.doubts) > 0 && ctx.Err() != nil {
+		d.doubts = slices.Insert(d.doubts, 0, problem.Interrupted)
 	}
 	d.Certified = len(d.doubts) == 0
 	d.require(!s.softened, "an estimate rests only on rows fitted to within 1e-217 of 0 or 1, so it is finite but its value is rough")

@@ -81,6 +81,9 @@ func (f *newton) penalise(ctx context.Context, margins []float64) {
 		return
 	}
 	f.pool.Each((f.z.Rows+blockRows-1)/blockRows, func(task int) {
+		if ctx.Err() != nil {
+			return
+		}
 		first := task * blockRows
 		block := kernel.NewMatrix(min(blockRows, f.z.Rows-first), f.z.Cols)
 		for k := range block.Rows {

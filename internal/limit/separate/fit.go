@@ -143,11 +143,14 @@ func (f *newton) advance(length float64, direction, change []float64) {
 // factorise factors the Hessian, in a new basis if need be, and reports whether it could.
 func (f *newton) factorise(ctx context.Context) bool {
 	const clearShare = 1e-7 // of a diagonal entry, left after elimination
-	if f.cholesky() > clearShare {
+	if f.cholesky(ctx) > clearShare {
 		return true
 	}
+	if ctx.Err() != nil {
+		return false
+	}
 	f.renew(ctx)
-	return f.cholesky() > 0
+	return f.cholesky(ctx) > 0
 }
 
 // renew changes to a basis in which the present Hessian is well conditioned.
@@ -157,13 +160,13 @@ func (f *newton) renew(ctx context.Context) {
 }
 
 // cholesky factors the Hessian, and returns the least share of a diagonal entry that is left.
-func (f *newton) cholesky() float64 {
-	f.factor = f.hessian()
+func (f *newton) cholesky(ctx context.Context) float64 {
+	f.factor = f.hessian(ctx)
 	diagonal := make([]float64, f.z.Cols)
 	for j := range diagonal {
 		diagonal[j] = f.factor.Row(j)[j]
 	}
-	if !linalg.CholeskyOn(f.pool, f.factor) {
+	if ctx.Err() != nil || !linalg.CholeskyUntil(ctx, f.pool, f.factor) {
 		return 0
 	}
 	share := 1.0
