@@ -59,8 +59,11 @@ func (s *system) cholesky(dst kernel.Matrix, build func()) bool {
 		for i := range dst.Rows {
 			dst.Row(i)[i] *= 1 + ridge
 		}
-		if linalg.CholeskyOn(s.pool, dst) {
+		if linalg.CholeskyUntil(s.meter.ctx, s.pool, dst) {
 			return true
+		}
+		if s.meter.ctx.Err() != nil {
+			break
 		}
 	}
 	return false

@@ -57,5 +57,5 @@ func (f LeastSquares) Solve(ctx context.Context, p problem.Interpolation, s prob
 // Unsolved is the limit of a problem that could not be attempted.
 func Unsolved(objective string, why error) result.Limit {
 	return result.Limit{Status: result.Inexact, Objective: objective, Norm: math.NaN(), Upper: math.Inf(1), Margin: math.NaN(),
-		Predictor: result.Predictor{Outputs: 1}, Note: "It was not solved: " + why.Error() + "."}
+		Predictor: result.Predictor{Outputs: 1}, Note: "It was not solved: " + problem.Why(why) + "."}
 }

@@ -69,8 +69,22 @@ func Margin(ctx context.Context, p problem.Margin, s problem.Settings) result.Li
 func Interpolation(ctx context.Context, p problem.Interpolation, s problem.Settings) result.Limit {
 	return settle(ctx, p.Norm,
 		func(m method) problem.Candidate { return m.interpolation(ctx, p, s) },
-		func(c problem.Candidate) result.Limit { return certify.Interpolation(p, c, s) },
+		func(c problem.Candidate) result.Limit { return certify.Interpolation(p, affordable(ctx, p, c), s) },
 		func() problem.Candidate { return leastsq.Interpolation(ctx, p, s) })
+}
+
+// affordable withholds the weights of an interrupted solve if proving their upper bound would take
+// long, since the certificate cannot be interrupted. The start stands in, so that the multipliers
+// still give their lower bound.
+func affordable(ctx context.Context, p problem.Interpolation, c problem.Candidate) problem.Candidate {
+	const mostWork = 1e9 // multiply-adds
+	n, d := p.X.Dims()
+	if ctx.Err() == nil || c.Weights == nil || float64(n)*float64(d)*float64(min(n, d)) <= mostWork {
+		return c
+	}
+	c.Weights, c.WeightsLow, c.Intercept = make([]float64, d), nil, nil
+	copy(c.Weights, p.Start)
+	return c
 }
 
 // toRounding says what a witness proves.
@@ -90,6 +104,9 @@ func settle(ctx context.Context, norm geometry.Norm, propose func(method) proble
 	}
 	if verdict.Status == result.Infeasible {
 		verdict.Note = strings.TrimSpace(verdict.Note + " " + toRounding)
+	}
+	if verdict.Status == result.Inexact && ctx.Err() != nil {
+		verdict.Note = problem.Interrupted
 	}
 	verdict.Seconds = time.Since(start).Seconds()
 	return verdict

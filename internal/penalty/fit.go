@@ -1,6 +1,7 @@
 package penalty
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -134,7 +135,7 @@ func (f *fit) minimise(ctx context.Context, accuracy float64) error {
 		f.refresh()
 		step, ok := f.model().solve(ctx)
 		if !ok {
-			break
+			return cmp.Or(ctx.Err(), errSteps)
 		}
 		f.updateSigns(step)
 		change := linalg.Largest(step) / f.unit

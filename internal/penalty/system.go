@@ -40,9 +40,9 @@ func (m *model) solve(ctx context.Context) (step []float64, ok bool) {
 	case factorCost(len(m.terms), len(m.w)) > iterationCost(m.Data):
 		step = m.iterate(ctx)
 	case len(m.terms) <= len(m.w):
-		step = m.solveByRows()
+		step = m.solveByRows(ctx)
 	default:
-		step = m.solveByColumns()
+		step = m.solveByColumns(ctx)
 	}
 	return step, step != nil && linalg.Largest(step) <= math.MaxFloat64
 }
@@ -57,7 +57,7 @@ func (m *model) load(dst []float64, t term) {
 
 // solveByRows finds ν from (I + B·C⁻¹·Bᵀ)·ν = t + B·C⁻¹·g, and then Δw = C⁻¹·(Bᵀν − g). That
 // difference cancels, so it is refined on the equation ν = t − B·Δw.
-func (m *model) solveByRows() []float64 {
+func (m *model) solveByRows(ctx context.Context) []float64 {
 	root := make([]float64, len(m.w))
 	for j, c := range m.curvature {
 		root[j] = 1 / math.Sqrt(c)
@@ -67,7 +67,7 @@ func (m *model) solveByRows() []float64 {
 		m.load(b.Row(k), t)
 		floats.Mul(b.Row(k), root)
 	}
-	factor := leastsq.Factor(m.pool, b, slices.Repeat([]float64{1}, b.Rows))
+	factor := leastsq.Factor(ctx, m.pool, b, slices.Repeat([]float64{1}, b.Rows))
 	if factor == nil {
 		return nil
 	}
@@ -90,10 +90,13 @@ func (m *model) solveByRows() []float64 {
 }
 
 // solveByColumns sums BᵀB over blocks of terms, so its memory does not grow with the rows.
-func (m *model) solveByColumns() []float64 {
+func (m *model) solveByColumns(ctx context.Context) []float64 {
 	const block = 256
 	b, normal := kernel.NewMatrix(min(block, len(m.terms)), len(m.w)), kernel.NewMatrix(len(m.w), len(m.w))
 	for terms := range slices.Chunk(m.terms, block) {
+		if ctx.Err() != nil {
+			return nil
+		}
 		for k, t := range terms {
 			m.load(b.Row(k), t)
 		}
@@ -102,7 +105,7 @@ func (m *model) solveByColumns() []float64 {
 	for j, c := range m.curvature {
 		normal.Row(j)[j] += c
 	}
-	if step := m.downhill(); m.solvePositive(normal, step) {
+	if step := m.downhill(); m.solvePositive(ctx, normal, step) {
 		return step
 	}
 	return nil
@@ -117,15 +120,18 @@ func (m *model) downhill() []float64 {
 }
 
 // solvePositive overwrites x with A⁻¹x. It raises A's diagonal as far as rounding makes necessary.
-func (m *model) solvePositive(a kernel.Matrix, x []float64) bool {
+func (m *model) solvePositive(ctx context.Context, a kernel.Matrix, x []float64) bool {
 	for _, raise := range []float64{0, 1e-14, 1e-12, 1e-9} {
 		factor := kernel.View(a.Rows, a.Cols, slices.Clone(a.Data))
 		for k := range x {
 			factor.Row(k)[k] *= 1 + raise
 		}
-		if linalg.CholeskyOn(m.pool, factor) {
+		if linalg.CholeskyUntil(ctx, m.pool, factor) {
 			linalg.Solve(factor, x)
 			return true
+		}
+		if ctx.Err() != nil {
+			break
 		}
 	}
 	return false

@@ -133,9 +133,11 @@ func iterate(ctx context.Context, p problem.Interpolation) (problem.Candidate, b
 	c, r, converged := o.fit(ctx, p)
 	n, d := p.X.Dims()
 	switch {
+	case !converged && ctx.Err() != nil:
+		c.Note = problem.Interrupted
 	case !converged:
 		c.Note = "conjugate gradients did not converge; the rows may be ill-conditioned"
-		return c, min(n, d)*d > DenseEntries || ctx.Err() != nil
+		return c, min(n, d)*d > DenseEntries
 	case !consistent(p, c.Weights, r):
 		c.Witness = o.cancelling(ctx, r)
 	}

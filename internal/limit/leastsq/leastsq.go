@@ -23,13 +23,13 @@ func Interpolation(ctx context.Context, p problem.Interpolation, s problem.Setti
 			return c
 		}
 	}
-	system, err := Reduce(ctx, p, s)
+	system, err := reduce(ctx, p, s)
 	if err != nil {
-		return problem.Candidate{Note: err.Error()}
+		return problem.Candidate{Note: problem.Why(err)}
 	}
-	w, dual, ok := system.Closest(s)
-	if !ok {
-		return problem.Candidate{Witness: system.Witness, Note: "the rows are too ill-conditioned to factor"}
+	w, dual, err := system.Closest(ctx, s)
+	if err != nil {
+		return problem.Candidate{Witness: system.Witness, Note: problem.Why(err)}
 	}
 	return system.Candidate(w, dual)
 }
@@ -45,20 +45,21 @@ func prefersIteration(x rows.Matrix) bool {
 
 // Closest returns the w nearest Start with A·w = Y, and the ν with w = Start + Aᵀν. Both equations
 // are refined with residuals in twice the precision (Björck 1967).
-func (s *System) Closest(settings problem.Settings) (w []float64, dual []twofold.Number, ok bool) {
-	n, d := s.A.Rows, s.A.Cols
+func (s *System) Closest(ctx context.Context, settings problem.Settings) (w []float64, dual []twofold.Number, err error) {
+	n, d := s.view.dims()
 	w, dual = slices.Clone(s.Start), make([]twofold.Number, n)
 	r, along := s.Misses(w), make([]float64, n)
 	if s.startFits(r) {
-		return w, dual, true
+		return w, dual, nil
 	}
-	if s.factor == nil {
-		if s.factor = Factor(settings.Pool, s.copyOfA(), nil); s.factor == nil {
-			return nil, nil, false
-		}
+	if err := s.factorise(ctx, settings.Pool); err != nil {
+		return nil, nil, err
 	}
 	drift, step := make([]float64, d), make([]float64, d)
 	for range refinements {
+		if err := ctx.Err(); err != nil {
+			return nil, nil, err
+		}
 		s.factor.Forward(r)
 		s.factor.Along(along, drift)
 		kernel.Axpy(1, along, r)
@@ -71,21 +72,28 @@ func (s *System) Closest(settings problem.Settings) (w []float64, dual []twofold
 		if linalg.Length(step) <= 0x1p-44*linalg.Length(w) {
 			break
 		}
+		if err := ctx.Err(); err != nil {
+			return nil, nil, err
+		}
 		r = s.Misses(w)
 		s.drift(drift, dual, w, s.Start)
 	}
-	return w, dual, true
+	return w, dual, nil
 }
 
 // Multipliers returns the ν with Aᵀν = z, for a z in the rows' span. It follows a Closest that moved.
-func (s *System) Multipliers(z []float64) []twofold.Number {
-	dual, t := make([]twofold.Number, s.A.Rows), make([]float64, s.A.Rows)
+// It stops refining when ctx ends.
+func (s *System) Multipliers(ctx context.Context, z []float64) []twofold.Number {
+	dual, t := make([]twofold.Number, len(s.Y)), make([]float64, len(s.Y))
 	drift, unused, origin := slices.Clone(z), make([]float64, len(z)), make([]float64, len(z))
 	for range refinements {
 		s.factor.Along(t, drift)
 		s.factor.Back(unused, t)
 		for k, v := range t {
 			dual[k] = dual[k].AddProduct(v, 1)
+		}
+		if ctx.Err() != nil {
+			break
 		}
 		s.drift(drift, dual, z, origin)
 	}
@@ -122,9 +130,10 @@ func (s *System) drift(dst []float64, dual []twofold.Number, z, origin []float64
 
 // startFits reports whether the start's misses r are no more than the rounding of their terms.
 func (s *System) startFits(r []float64) bool {
-	a := rows.Matrix{Store: rows.Dense{Matrix: s.A}}
+	row := make([]float64, len(s.Start))
 	for k, v := range r {
-		if !(math.Abs(v) <= float64(s.A.Cols)*roundoff*(math.Abs(s.Y[k])+a.DotAbs(k, s.Start))/2) {
+		s.view.load(row, k, 0)
+		if !(math.Abs(v) <= float64(len(row))*roundoff*(math.Abs(s.Y[k])+kernel.DotAbs(row, s.Start))/2) {
 			return false
 		}
 	}

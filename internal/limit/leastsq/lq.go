@@ -1,6 +1,7 @@
 package leastsq
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -19,7 +20,13 @@ import (
 // factors, and Q as the last round's rows under its factor.
 type LQ struct {
 	rounds []round
-	rows   rows.Store // their columns in B
+	rows   multiplier // their columns in B
+}
+
+// multiplier is the part of a rows.Store that a factor needs.
+type multiplier interface {
+	MulVec(dst, w []float64, first int)
+	AddRows(dst, c []float64, first int)
 }
 
 // round is the factor diag(1/scale)·lower.
@@ -28,52 +35,63 @@ type round struct {
 	lower kernel.Matrix
 }
 
-// Factor overwrites B. δ may be nil. It returns nil if the rows are not finite, or plainly dependent.
-func Factor(pool *parallel.Pool, b kernel.Matrix, delta []float64) *LQ {
-	const enough = 12 // for columns whose units are 1e60 apart
-	return factor(pool, b, delta, enough)
-}
-
-func factor(pool *parallel.Pool, b kernel.Matrix, delta []float64, rounds int) *LQ {
+// Factor overwrites B. δ may be nil. It returns nil if the rows are not finite or plainly dependent,
+// or if ctx ends.
+func Factor(ctx context.Context, pool *parallel.Pool, b kernel.Matrix, delta []float64) *LQ {
+	const rounds = 12 // enough for columns whose units are 1e60 apart
 	n, d, f := b.Rows, b.Cols, new(LQ)
 	delta = slices.Clone(delta)
 	for {
-		scale := normaliseRows(n, b.Row, delta)
-		gram := kernel.NewMatrix(n, n)
-		linalg.AddAAt(pool, gram, 1, b)
+		scale, gram := make([]float64, n), kernel.NewMatrix(n, n)
+		if linalg.EachUntil(ctx, n, b.Cols, func(i int) { scale[i] = normalise(b.Row(i), delta, i) }) != nil ||
+			linalg.AddAAtUntil(ctx, pool, gram, 1, b) != nil {
+			return nil
+		}
 		for i, v := range delta {
 			gram.Row(i)[i] += v * v
 		}
 		lower := kernel.View(n, n, slices.Clone(gram.Data))
-		if linalg.CholeskyOn(pool, lower) && wellConditioned(lower) {
+		if linalg.CholeskyUntil(ctx, pool, lower) && wellConditioned(lower) {
 			f.rounds, f.rows = append(f.rounds, round{scale, lower}), rows.Dense{Matrix: b.Block(0, 0, n, d)}
 			return f
 		}
 		for i := range n {
 			gram.Row(i)[i] += 0x1p-48 * float64(n+16)
 		}
-		if len(f.rounds)+1 == rounds || !linalg.CholeskyOn(pool, gram) {
+		if len(f.rounds)+1 == rounds || ctx.Err() != nil || !linalg.CholeskyUntil(ctx, pool, gram) {
 			return nil
 		}
 		f.rounds = append(f.rounds, round{scale, gram})
 		b, delta = appendDiagonal(b, delta), nil
-		whiten(pool, gram, b)
+		whiten(ctx, pool, gram, b)
 	}
 }
 
-// normaliseRows brings each row of [B diag(δ)] near length 1 by a power of two, which it returns.
-func normaliseRows(n int, row func(i int) []float64, delta []float64) []float64 {
-	scale := make([]float64, n)
-	for i := range scale {
-		size := linalg.Length(row(i))
-		if delta != nil {
-			size = math.Hypot(size, delta[i])
-		}
-		scale[i] = unit(size)
-		kernel.Scale(scale[i], row(i))
-		if delta != nil {
-			delta[i] *= scale[i]
-		}
+// factorView is the first round of Factor, for rows that it reads where they lie. It returns nil if
+// they are not well conditioned, or if ctx ends.
+func factorView(ctx context.Context, pool *parallel.Pool, v view) *LQ {
+	scale := make([]float64, len(v.list))
+	if v.each(ctx, func(k int, row []float64) { scale[k] = unit(linalg.Length(row)) }) != nil {
+		return nil
+	}
+	v.scale = scale
+	lower, err := v.gram(ctx, pool)
+	if err != nil || !linalg.CholeskyUntil(ctx, pool, lower) || !wellConditioned(lower) {
+		return nil
+	}
+	return &LQ{rounds: []round{{scale, lower}}, rows: v}
+}
+
+// normalise brings row i of [B diag(δ)] near length 1 by a power of two, which it returns.
+func normalise(row, delta []float64, i int) float64 {
+	size := linalg.Length(row)
+	if delta != nil {
+		size = math.Hypot(size, delta[i])
+	}
+	scale := unit(size)
+	kernel.Scale(scale, row)
+	if delta != nil {
+		delta[i] *= scale
 	}
 	return scale
 }
@@ -110,8 +128,9 @@ func appendDiagonal(b kernel.Matrix, delta []float64) kernel.Matrix {
 	return wide
 }
 
-// whiten overwrites M with L⁻¹M, by halves so that nearly all the work is matrix products.
-func whiten(pool *parallel.Pool, lower, m kernel.Matrix) {
+// whiten overwrites M with L⁻¹M, by halves so that nearly all the work is matrix products. It gives
+// up when ctx ends.
+func whiten(ctx context.Context, pool *parallel.Pool, lower, m kernel.Matrix) {
 	n := m.Rows
 	if n <= 16 {
 		for i := range n {
@@ -124,9 +143,10 @@ func whiten(pool *parallel.Pool, lower, m kernel.Matrix) {
 	}
 	half := n / 2
 	top, bottom := m.Block(0, 0, half, m.Cols), m.Block(half, 0, n-half, m.Cols)
-	whiten(pool, lower.Block(0, 0, half, half), top)
-	linalg.AddAB(pool, bottom, -1, lower.Block(half, 0, n-half, half), top)
-	whiten(pool, lower.Block(half, half, n-half, n-half), bottom)
+	whiten(ctx, pool, lower.Block(0, 0, half, half), top)
+	if linalg.AddABUntil(ctx, pool, bottom, -1, lower.Block(half, 0, n-half, half), top) == nil {
+		whiten(ctx, pool, lower.Block(half, half, n-half, n-half), bottom)
+	}
 }
 
 // Forward overwrites r with L⁻¹r.

@@ -1,6 +1,7 @@
 package leastsq
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -41,17 +42,20 @@ func Project(ctx context.Context, p problem.Interpolation, s problem.Settings) (
 			return whole, nil
 		}
 		if min(n, d)*d > DenseEntries {
-			return Projection{}, errors.Join(ctx.Err(), errTooLarge)
+			return Projection{}, cmp.Or(ctx.Err(), errTooLarge)
 		}
 	}
-	if n <= d && factor(s.Pool, x.Gather(whole.Rows), nil, 1) != nil {
+	if n <= d && factorView(ctx, s.Pool, view{x: x, list: whole.Rows}) != nil {
 		return whole, nil
 	}
 	basis, err := findSpan(ctx, x)
 	if err != nil {
 		return Projection{}, err
 	}
-	if basis.worstRow(p.Y) < 0 {
+	switch worst, err := basis.worstRow(ctx, p.Y); {
+	case err != nil:
+		return Projection{}, err
+	case worst < 0:
 		return whole, nil
 	}
 	fitted, err := basis.fit(ctx, p.Y, s)
@@ -80,13 +84,15 @@ func (s *span) fit(ctx context.Context, y []float64, settings problem.Settings) 
 	w, r, t := make([]float64, d), slices.Clone(y), make([]float64, len(s.chosen))
 	high, low, all := make([]float64, d), make([]float64, d), upTo(len(y))
 	for range refinements / 2 {
-		sumRows(high, low, s.x, all, r)
+		if err := sumRows(ctx, high, low, s.x, all, r); err != nil {
+			return nil, err
+		}
 		s.coefficients(t, high)
 		linalg.Solve(normal, t)
 		clear(w)
 		s.addWeights(w, t)
-		for i := range r {
-			r[i] = miss(s.x, i, r[i], w)
+		if err := linalg.EachUntil(ctx, len(r), d, func(i int) { r[i] = miss(s.x, i, r[i], w) }); err != nil {
+			return nil, err
 		}
 	}
 	for i, v := range y {
@@ -101,27 +107,28 @@ func (s *span) normalEquations(ctx context.Context, settings problem.Settings) (
 	n, d := s.x.Dims()
 	rank := len(s.chosen)
 	normal, inverse := kernel.NewMatrix(rank, rank), kernel.NewMatrix(d, rank)
-	for j, u := range s.units { // C = X·inverse
+	if err := linalg.EachUntil(ctx, d, rank*rank, func(j int) { // C = X·inverse
 		for k := range rank {
-			inverse.Row(j)[k] = u * s.axes.Row(k)[j]
+			inverse.Row(j)[k] = s.units[j] * s.axes.Row(k)[j]
 		}
 		linalg.SolveUpper(s.lower, inverse.Row(j))
+	}); err != nil {
+		return normal, err
 	}
 	x, c := kernel.NewMatrix(min(n, block), d), kernel.NewMatrix(min(n, block), rank)
 	for first := 0; first < n && rank > 0; first += block {
-		if err := ctx.Err(); err != nil {
-			return normal, err
-		}
 		size := min(block, n-first)
 		for k := range size {
 			s.x.Row(x.Row(k), first+k)
 		}
 		clear(c.Data)
-		linalg.AddAB(settings.Pool, c.Block(0, 0, size, rank), 1, x.Block(0, 0, size, d), inverse)
+		if err := linalg.AddABUntil(ctx, settings.Pool, c.Block(0, 0, size, rank), 1, x.Block(0, 0, size, d), inverse); err != nil {
+			return normal, err
+		}
 		linalg.AddAtA(settings.Pool, normal, 1, c.Block(0, 0, size, rank))
 	}
-	if !linalg.CholeskyOn(settings.Pool, normal) {
-		return normal, errors.New("the rows differ too much in length for least squares; rescale them")
+	if !linalg.CholeskyUntil(ctx, settings.Pool, normal) {
+		return normal, cmp.Or(ctx.Err(), errors.New("the rows differ too much in length for least squares; rescale them"))
 	}
 	return normal, nil
 }

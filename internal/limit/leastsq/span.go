@@ -29,8 +29,10 @@ type span struct {
 func findSpan(ctx context.Context, x rows.Matrix) (*span, error) {
 	n, d := x.Dims()
 	s := &span{x: x, units: make([]float64, d)}
-	for i := range n {
+	if err := linalg.EachUntil(ctx, n, d, func(i int) {
 		x.Each(i, func(j int, v float64) { s.units[j] = max(s.units[j], math.Abs(v)) })
+	}); err != nil {
+		return nil, err
 	}
 	used := 0
 	for j, size := range s.units {

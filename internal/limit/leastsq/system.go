@@ -1,11 +1,13 @@
 package leastsq
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
+	"github.com/tacit/tacit/internal/parallel"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/rows"
 	"github.com/tacit/tacit/internal/twofold"
@@ -15,7 +17,10 @@ import (
 // DenseEntries is the most entries that sparse rows are spread out to.
 const DenseEntries = 1 << 26
 
-var errTooLarge = errors.New("the sparse rows are too many to factor; use fewer rows, or the L2 norm")
+var (
+	errTooLarge       = errors.New("the sparse rows are too many to factor; use fewer rows, or the L2 norm")
+	errIllConditioned = errors.New("the rows are too ill-conditioned to factor")
+)
 
 // System is an interpolation problem as A·w = Y, with dense independent rows and no intercept. A
 // free intercept is removed by taking one row, the anchor, from all the others.
@@ -31,12 +36,23 @@ type System struct {
 	x       rows.Matrix // the source's, without the columns that A leaves out
 	columns []int       // of the source that A keeps, or nil for all
 	kept    []int       // with a free intercept the last is the anchor
+	view    view        // A, as read from x
 	factor  *LQ         // of A, if choosing the rows gave it
 }
 
 // Reduce finds independent rows that span all the others. Without a potential, it also leaves out
 // the empty columns of sparse rows, whose weights an entrywise norm keeps at the start.
 func Reduce(ctx context.Context, p problem.Interpolation, s problem.Settings) (*System, error) {
+	system, err := reduce(ctx, p, s)
+	if err != nil {
+		return nil, err
+	}
+	system.A, err = system.view.gather(ctx)
+	return system, err
+}
+
+// reduce is Reduce, but leaves A unset. Well-conditioned rows are then never copied.
+func reduce(ctx context.Context, p problem.Interpolation, s problem.Settings) (*System, error) {
 	system := &System{source: p, x: p.X}
 	if p.Potential == nil {
 		system.x, system.columns = Compact(p.X)
@@ -51,7 +67,7 @@ func Reduce(ctx context.Context, p problem.Interpolation, s problem.Settings) (*
 	}
 	if n <= d {
 		system.keep(upTo(n))
-		if system.factor = factor(s.Pool, system.copyOfA(), nil, 1); system.factor != nil {
+		if system.factor = factorView(ctx, s.Pool, system.view); system.factor != nil {
 			return system, nil
 		}
 	}
@@ -60,8 +76,8 @@ func Reduce(ctx context.Context, p problem.Interpolation, s problem.Settings) (*
 		return nil, err
 	}
 	system.keep(basis.chosen)
-	system.Witness = basis.witness(p.Y)
-	return system, nil
+	system.Witness, err = basis.witness(ctx, p.Y)
+	return system, err
 }
 
 func withIntercept(x rows.Matrix, free bool) rows.Matrix {
@@ -84,21 +100,34 @@ func (s *System) column(j int) int {
 }
 
 func (s *System) keep(list []int) {
-	s.kept, s.A, s.Y = list, s.x.Gather(list), make([]float64, len(list))
+	s.kept, s.view, s.Y = list, view{x: s.x, list: list}, make([]float64, len(list))
 	for k, i := range list {
 		s.Y[k] = s.source.Y[i]
 	}
 	if last := len(list) - 1; s.source.Free && last >= 0 {
 		for k := range last {
-			kernel.Axpy(-1, s.A.Row(last), s.A.Row(k))
 			s.Y[k] -= s.Y[last]
 		}
-		s.A, s.Y = s.A.Block(0, 0, last, s.A.Cols), s.Y[:last]
+		s.view.list, s.view.anchor, s.Y = list[:last], s.x.Gather(list[last:]).Data, s.Y[:last]
 	}
 }
 
-func (s *System) copyOfA() kernel.Matrix {
-	return kernel.View(s.A.Rows, s.A.Cols, slices.Clone(s.A.Data[:s.A.Rows*s.A.Cols]))
+// factorise factors A, unless choosing the rows did. It works on a copy only if A is ill-conditioned.
+func (s *System) factorise(ctx context.Context, pool *parallel.Pool) error {
+	if n, d := s.x.Dims(); s.factor == nil && (len(s.kept) < n || n > d) { // these rows are yet to be tried
+		s.factor = factorView(ctx, pool, s.view)
+	}
+	if s.factor != nil {
+		return nil
+	}
+	a, err := s.view.gather(ctx)
+	if err != nil {
+		return err
+	}
+	if s.factor = Factor(ctx, pool, a, nil); s.factor == nil {
+		return cmp.Or(ctx.Err(), errIllConditioned)
+	}
+	return nil
 }
 
 // Candidate turns weights and multipliers of A·w = Y into those of the source problem.

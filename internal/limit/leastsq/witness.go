@@ -1,6 +1,7 @@
 package leastsq
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -21,14 +22,14 @@ func miss(x rows.Matrix, i int, y float64, w []float64) float64 {
 
 // worstRow fits the chosen rows, and returns the row that is then missed by most beside the size
 // of its terms, or −1 if rounding explains every miss.
-func (s *span) worstRow(y []float64) int {
+func (s *span) worstRow(ctx context.Context, y []float64) (int, error) {
 	if len(s.chosen) == len(y) {
-		return -1
+		return -1, nil
 	}
 	w, t := make([]float64, len(s.units)), make([]float64, len(s.chosen))
 	for range refinements {
-		for k, i := range s.chosen {
-			t[k] = miss(s.x, i, y[i], w)
+		if err := linalg.EachUntil(ctx, len(t), len(w), func(k int) { t[k] = miss(s.x, s.chosen[k], y[s.chosen[k]], w) }); err != nil {
+			return -1, err
 		}
 		s.addWeights(w, t)
 	}
@@ -38,29 +39,31 @@ func (s *span) worstRow(y []float64) int {
 		inherited = max(inherited, (math.Abs(y[i])+s.x.DotAbs(i, w))/linalg.Length(row))
 	}
 	worst, most := -1, 4*float64(len(s.chosen)+12)*roundoff
-	for i, target := range y {
+	err := linalg.EachUntil(ctx, len(y), len(w), func(i int) {
 		s.load(row, i)
-		size := math.Abs(target) + s.x.DotAbs(i, w) + inherited*linalg.Length(row)
-		if share := math.Abs(miss(s.x, i, target, w)) / size; share > most {
+		size := math.Abs(y[i]) + s.x.DotAbs(i, w) + inherited*linalg.Length(row)
+		if share := math.Abs(miss(s.x, i, y[i], w)) / size; share > most {
 			worst, most = i, share
 		}
-	}
-	return worst
+	})
+	return worst, err
 }
 
 // witness returns one row less the chosen rows that it is a combination of, if their targets do
 // not combine likewise. Otherwise the system is consistent and it returns nil.
-func (s *span) witness(y []float64) *result.Witness {
-	worst := s.worstRow(y)
-	if worst < 0 {
-		return nil
+func (s *span) witness(ctx context.Context, y []float64) (*result.Witness, error) {
+	worst, err := s.worstRow(ctx, y)
+	if worst < 0 || err != nil {
+		return nil, err
 	}
 	list := append(slices.Clone(s.chosen), worst)
 	weights := make([]float64, len(list))
 	weights[len(s.chosen)] = 1
 	high, low, step := make([]float64, len(s.units)), make([]float64, len(s.units)), make([]float64, len(s.chosen))
 	for range refinements {
-		sumRows(high, low, s.x, list, weights)
+		if err := sumRows(ctx, high, low, s.x, list, weights); err != nil {
+			return nil, err
+		}
 		s.coefficients(step, high)
 		kernel.Axpy(-1, step, weights[:len(step)])
 	}
@@ -69,17 +72,16 @@ func (s *span) witness(y []float64) *result.Witness {
 		s.load(high, i)
 		sizes[k] = linalg.Length(high)
 	}
-	return TrimWitness(list, weights, sizes)
+	return TrimWitness(list, weights, sizes), nil
 }
 
 // sumRows writes Σ weightsₖ·(row listₖ), rounded once, to high. low is scratch space.
-func sumRows(high, low []float64, x rows.Matrix, list []int, weights []float64) {
+func sumRows(ctx context.Context, high, low []float64, x rows.Matrix, list []int, weights []float64) error {
 	clear(high)
 	clear(low)
-	for k, i := range list {
-		x.AxpyExact(twofold.Number{Hi: weights[k]}, i, high, low)
-	}
+	err := linalg.EachUntil(ctx, len(list), len(high), func(k int) { x.AxpyExact(twofold.Number{Hi: weights[k]}, list[k], high, low) })
 	kernel.Axpy(1, low, high)
+	return err
 }
 
 // TrimWitness drops the rows, of the given lengths, whose share of a witness is rounding noise. Such

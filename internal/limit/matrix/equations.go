@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -54,9 +55,9 @@ func equationsOf(ctx context.Context, p problem.Interpolation, form shape, s pro
 	if err != nil {
 		return nil, nil, err
 	}
-	e := &measurements{system, leastsq.Factor(s.Pool, cloned(system.A), nil)}
+	e := &measurements{system, leastsq.Factor(ctx, s.Pool, cloned(system.A), nil)}
 	if e.factor == nil {
-		return nil, system.Witness, errors.New("the rows are too ill-conditioned to factor")
+		return nil, system.Witness, cmp.Or(ctx.Err(), errors.New("the rows are too ill-conditioned to factor"))
 	}
 	return e, system.Witness, nil
 }

@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -115,11 +116,11 @@ func (p *interior) run(ctx context.Context, enough func(solution) bool) (best so
 		if now.gap < best.gap {
 			best = now
 		}
-		if !p.step(missed) {
+		if !p.step(ctx, missed) {
 			break
 		}
 	}
-	return best, errStalled
+	return best, cmp.Or(ctx.Err(), errStalled)
 }
 
 // pair returns W and G.
@@ -174,9 +175,9 @@ func (p *interior) solution(m misses) solution {
 }
 
 // step reports whether it could move.
-func (p *interior) step(m misses) bool {
+func (p *interior) step(ctx context.Context, m misses) bool {
 	const refinements = 3
-	n, ok := p.linearise()
+	n, ok := p.linearise(ctx)
 	if !ok {
 		return false
 	}

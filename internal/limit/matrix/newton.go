@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"context"
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
@@ -25,13 +26,13 @@ type newton struct {
 	whiteFree  kernel.Matrix // L⁻¹ times each row of F
 }
 
-func (p *interior) linearise() (*newton, bool) {
+func (p *interior) linearise(ctx context.Context) (*newton, bool) {
 	t, ok := p.cone.metric()
 	if !ok {
 		return nil, false
 	}
 	n := &newton{interior: p, metric: t, whiteFree: cloned(p.f)}
-	if n.rows = leastsq.Factor(p.pool, t.whiten(p.pool, p.a), p.softness()); n.rows == nil {
+	if n.rows = leastsq.Factor(ctx, p.pool, t.whiten(p.pool, p.a), p.softness()); n.rows == nil {
 		return nil, false
 	}
 	if p.f.Rows == 0 {
@@ -40,7 +41,7 @@ func (p *interior) linearise() (*newton, bool) {
 	for k := range p.f.Rows {
 		n.rows.Forward(n.whiteFree.Row(k))
 	}
-	n.free = leastsq.Factor(p.pool, cloned(n.whiteFree), nil)
+	n.free = leastsq.Factor(ctx, p.pool, cloned(n.whiteFree), nil)
 	return n, n.free != nil
 }
 

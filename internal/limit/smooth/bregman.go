@@ -34,6 +34,9 @@ func project(ctx context.Context, system *leastsq.System, potential geometry.Pot
 			n, err = other, nil
 		}
 	}
+	if err != nil && ctx.Err() != nil {
+		return noted(system.Candidate(n.w, n.alpha), ctx.Err())
+	}
 	if n.outOfReach() || err != nil && n.nonNegative() {
 		witness := strictFarkas(ctx, system, s)
 		if witness == nil && err == nil {

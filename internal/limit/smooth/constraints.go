@@ -2,10 +2,12 @@ package smooth
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/limit/leastsq"
+	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/rows"
 	"github.com/tacit/tacit/internal/twofold"
@@ -109,7 +111,7 @@ func (p constraints) tooMany(m int) bool {
 	return m*width > max(leastsq.DenseEntries, 2*p.X.Store.Stored())
 }
 
-func (p constraints) gather(working []int) subproblem {
+func (p constraints) gather(ctx context.Context, working []int) (subproblem, error) {
 	width := p.Outputs * p.cols
 	sub, store := subproblem{centre: make([]float64, p.cols)}, rows.Sparse{Cols: width, Start: []int{0}}
 	signs, x, line := kernel.NewMatrix(p.Outputs, len(working)), make([]float64, p.cols), make([]float64, width)
@@ -119,8 +121,8 @@ func (p constraints) gather(working []int) subproblem {
 	if !p.sparse() {
 		store.Value = make([]float64, 0, len(working)*width)
 	}
-	for i, k := range working {
-		row, plus, minus := p.sides(k)
+	if err := linalg.EachUntil(ctx, len(working), width, func(i int) {
+		row, plus, minus := p.sides(working[i])
 		p.X.Row(x, row)
 		kernel.Axpy(-1, sub.centre, x)
 		clear(line)
@@ -135,6 +137,8 @@ func (p constraints) gather(working []int) subproblem {
 		} else {
 			store.Value = append(store.Value, line...)
 		}
+	}); err != nil {
+		return sub, err
 	}
 	if sub.a = (rows.Matrix{Store: store}); !p.sparse() {
 		sub.a = dense(kernel.View(len(working), width, store.Value))
@@ -142,7 +146,7 @@ func (p constraints) gather(working []int) subproblem {
 	for output := min(1, p.Outputs-1); p.Free && output < p.Outputs; output++ {
 		sub.free = append(sub.free, signs.Row(output))
 	}
-	return sub
+	return sub, nil
 }
 
 // offsets writes the first working row, in the columns where all the others are within a factor 2

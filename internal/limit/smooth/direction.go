@@ -1,6 +1,7 @@
 package smooth
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -31,8 +32,8 @@ type linearised struct {
 	whitened, schur kernel.Matrix
 }
 
-// linearise returns nil if the system cannot be factored.
-func (n *newton) linearise() *linearised {
+// linearise returns nil if the system cannot be factored, or if ctx ends.
+func (n *newton) linearise(ctx context.Context) *linearised {
 	m := len(n.alpha)
 	l := &linearised{newton: n, metric: n.metricHere(), missed: make([]float64, m), drift: n.stationarity()}
 	l.metric.in(l.drift, l.drift)
@@ -47,7 +48,7 @@ func (n *newton) linearise() *linearised {
 			delta = append(delta, math.Sqrt(n.slack[i]/n.alpha[i].Float()))
 		}
 	}
-	if l.factor = l.metric.factor(n.pool, n.a, delta); l.factor == nil || !l.whitenFree() {
+	if l.factor = l.metric.factor(ctx, n.pool, n.a, delta); l.factor == nil || !l.whitenFree() {
 		return nil
 	}
 	return l

@@ -35,13 +35,15 @@ func farkas(ctx context.Context, system *leastsq.System, nu []float64, s problem
 	var face []float64
 	for grown := true; grown && ctx.Err() == nil; {
 		grown = false
-		for j := range tight {
+		if linalg.EachUntil(ctx, a.Cols, a.Rows, func(j int) {
 			for i := range column {
 				column[i] = a.Row(i)[j]
 			}
 			if !tight[j] && kernel.Dot(column, nu) > 0 {
 				tight[j], grown, face = true, true, append(face, column...)
 			}
+		}) != nil {
+			return nil
 		}
 		if count := len(face) / a.Rows; grown {
 			zero := problem.Data{X: dense(kernel.View(count, a.Rows, face)), Y: make([]float64, count), Outputs: 1}
@@ -60,13 +62,15 @@ func strictFarkas(ctx context.Context, system *leastsq.System, s problem.Setting
 	points, labels := slices.Clone(system.Y), []float64{1}
 	geometry.Lp(2).Align(points, points)
 	column := make([]float64, a.Rows)
-	for j := range a.Cols {
+	if linalg.EachUntil(ctx, a.Cols, a.Rows, func(j int) {
 		for i := range column {
 			column[i] = a.Row(i)[j]
 		}
 		if geometry.Lp(2).Align(column, column) > 0 {
 			points, labels = append(points, column...), append(labels, -1)
 		}
+	}) != nil {
+		return nil
 	}
 	x := dense(kernel.View(len(labels), a.Rows, points))
 	c := euclid.Margin(ctx, problem.Margin{Data: problem.Data{X: x, Y: labels, Outputs: 1}, Norm: geometry.Lp(2)}, s)

@@ -1,6 +1,7 @@
 package smooth
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 // finish takes a last step with μ = 0, straight in w, so that the constraints are met to rounding
 // and the multipliers of those that are slack vanish. It returns what rounding w lost. If the step
 // would do harm, the point stays as it is.
-func (n *newton) finish(system *linearised) (low []float64) {
+func (n *newton) finish(ctx context.Context, system *linearised) (low []float64) {
 	const vanished = 1e-40
 	d, low, before := system.solve(0), make([]float64, len(n.w)), slices.Clone(n.alpha)
 	idle := make([]bool, len(n.slack))
@@ -25,7 +26,7 @@ func (n *newton) finish(system *linearised) (low []float64) {
 				n.alpha[i] = twofold.Number{Hi: vanished * before[i].Float()}
 			}
 		}
-		if d, system = nil, n.linearise(); system != nil {
+		if d, system = nil, n.linearise(ctx); system != nil {
 			d = system.solve(0)
 		}
 	}

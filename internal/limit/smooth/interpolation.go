@@ -23,21 +23,21 @@ func Interpolation(ctx context.Context, p problem.Interpolation, s problem.Setti
 	}
 	system, err := leastsq.Reduce(ctx, p, s)
 	if err != nil {
-		return problem.Candidate{Note: err.Error()}
+		return problem.Candidate{Note: problem.Why(err)}
 	}
 	if system.Witness != nil && p.Potential != nil {
 		return problem.Candidate{Witness: system.Witness}
 	}
-	closest, dual, ok := system.Closest(s)
+	closest, dual, err := system.Closest(ctx, s)
 	switch {
-	case !ok:
-		return problem.Candidate{Witness: system.Witness, Note: errSingular.Error()}
+	case err != nil:
+		return problem.Candidate{Witness: system.Witness, Note: problem.Why(err)}
 	case slices.Equal(closest, system.Start):
 		return system.Candidate(closest, dual)
 	}
 	if system.A.Rows == system.A.Cols { // there is no other interpolant
 		if slope := slopeAt(p, closest, system.Start); linalg.Largest(slope) <= math.MaxFloat64 {
-			return system.Candidate(closest, system.Multipliers(slope))
+			return system.Candidate(closest, system.Multipliers(ctx, slope))
 		}
 	}
 	if p.Potential != nil {
@@ -72,7 +72,7 @@ func leastNorm(ctx context.Context, system *leastsq.System, target power, move [
 	if err == nil {
 		var last *linearised
 		if last, err = n.closeGap(ctx, exact); err == nil {
-			n.finish(last)
+			n.finish(ctx, last)
 		}
 	}
 	w := slices.Clone(system.Start)
@@ -91,7 +91,7 @@ func powerOfTwo(x float64) float64 {
 // noted records why a solver stopped early.
 func noted(c problem.Candidate, err error) problem.Candidate {
 	if err != nil {
-		c.Note = err.Error()
+		c.Note = problem.Why(err)
 	}
 	return c
 }

@@ -110,7 +110,10 @@ func onWorkingSet(ctx context.Context, margin problem.Margin, seed problem.Candi
 		if p.tooMany(len(working)) {
 			return noted(c, errWorkingSet)
 		}
-		sub := p.gather(working)
+		sub, err := p.gather(ctx, working)
+		if err != nil {
+			return noted(c, err)
+		}
 		keep := func(found solution) bool {
 			c = p.candidate(working, sub.centre, found)
 			outside = p.price(c, working, s)
@@ -158,5 +161,5 @@ func solvePower(ctx context.Context, sub subproblem, target power, start []float
 	if err != nil {
 		return read(make([]float64, d)), err
 	}
-	return read(n.finish(last)), nil
+	return read(n.finish(ctx, last)), nil
 }

@@ -1,6 +1,7 @@
 package smooth
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -33,20 +34,22 @@ func (m metric) in(dst, v []float64) {
 }
 
 // factor factors [A·W diag(δ)]. Sparse rows come with separable potentials only.
-func (m metric) factor(pool *parallel.Pool, a rows.Matrix, delta []float64) *leastsq.LQ {
+func (m metric) factor(ctx context.Context, pool *parallel.Pool, a rows.Matrix, delta []float64) *leastsq.LQ {
 	if sparse, ok := a.Store.(rows.Sparse); ok {
 		sparse.Value = slices.Clone(sparse.Value)
 		for k, j := range sparse.Index {
 			sparse.Value[k] *= m.scale[j]
 		}
-		return leastsq.FactorSparse(pool, sparse, delta)
+		return leastsq.FactorSparse(ctx, pool, sparse, delta)
 	}
 	scaled := kernel.NewMatrix(a.Dims())
-	for i := range scaled.Rows {
+	if linalg.EachUntil(ctx, scaled.Rows, scaled.Cols, func(i int) {
 		_, row := a.Store.Entries(i)
 		m.in(scaled.Row(i), row)
+	}) != nil {
+		return nil
 	}
-	return leastsq.Factor(pool, scaled, delta)
+	return leastsq.Factor(ctx, pool, scaled, delta)
 }
 
 // out writes W·u to dst.

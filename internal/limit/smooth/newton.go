@@ -4,6 +4,7 @@
 package smooth
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -77,9 +78,9 @@ func (n *newton) run(ctx context.Context, floor float64, done func(*direction) b
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		system := n.linearise()
+		system := n.linearise(ctx)
 		if system == nil {
-			return nil, errSingular
+			return nil, cmp.Or(ctx.Err(), errSingular)
 		}
 		d := system.solve(n.mu)
 		if spread := d.decrement / (n.mu * n.barriers()); n.mu > floor && spread <= 1 {
