@@ -143,7 +143,7 @@ func TestCancelledContextStopsTheSolver(t *testing.T) {
 			Margin(ctx, problem.Margin{Data: separable(80, 1500), Norm: norm}, settings),
 			Interpolation(ctx, problem.Interpolation{Data: data, Norm: norm}, settings),
 		} {
-			if found.Note != context.Canceled.Error() || found.Unique != result.Undecided {
+			if found.Note != "the solver was interrupted" || found.Unique != result.Undecided {
 				t.Errorf("L%s: note %q, uniqueness %v", norm.Name(), found.Note, found.Unique)
 			}
 		}

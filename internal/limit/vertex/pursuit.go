@@ -8,197 +8,206 @@ import (
 	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/problem"
-	"github.com/tacit/tacit/result"
 )
 
 const (
-	// pursuitRows is the number of rows from which a greedy search is worth trying.
+	// pursuitRows is the number of rows from which the lasso path is worth trying.
 	pursuitRows = 64
-	// maxPanel bounds the entries of a panel.
-	maxPanel = 1 << 24
+	// maxSpan bounds the entries of the members, and those of a shortlist.
+	maxSpan = 1 << 24
+	// longestDual is the length of the dual point at which its products with the columns, which
+	// are at most 1, are mostly noise. It grows without bound if the equations contradict each other.
+	longestDual = 1e11
 )
 
-// A panel is a few independent columns of A, over all rows, ready for least squares.
-type panel struct {
-	list            []int
-	entries, factor kernel.Matrix // the columns C, and the Cholesky factor of CᵀC
+// A pursuit solves basis pursuit as the end of the lasso path, where λ = 0. The simplex method is
+// at its worst when the solution has far fewer entries than there are rows, since most of its
+// basis is then at zero. The path holds only the columns that it needs.
+//
+// It does not stop at each bend. A round prices all columns in one pass over the data, lowers λ, and
+// solves the lasso on a shortlist of columns. The next round finds any that were missed.
+type pursuit struct {
+	balanced
+	lasso
+	// point is the dual point. Prices are its products with the columns, and rates their changes
+	// with 1/λ. Both are zero for members.
+	point, prices, rates []float64
+	ranks                []ranked
 }
 
-// panel returns the listed columns, which rise, or false if they are too many or dependent.
-func (a *design) panel(list []int) (panel, bool) {
-	if len(list) > a.rows || len(list)*a.rows > maxPanel {
-		return panel{}, false
-	}
-	c := panel{list, kernel.NewMatrix(a.rows, len(list)), kernel.NewMatrix(len(list), len(list))}
-	a.gatherRows(c.entries, firstIntegers(a.rows), list)
-	kernel.AddAtA(c.factor, 1, c.entries)
-	if !linalg.Cholesky(c.factor) {
-		return panel{}, false
-	}
-	// Rounding can carry the factorisation past a dependent column, which would hide a tie.
-	for k := range list {
-		if row := c.factor.Row(k)[:k+1]; !(row[k]*row[k] > 1e-10*kernel.Dot(row, row)) {
-			return panel{}, false
-		}
-	}
-	return c, true
-}
-
-// fit returns the x with the least ‖Cx − target‖₂, and its residual.
-func (c panel) fit(target []float64) (x, residual []float64, converged bool) {
-	residual = make([]float64, len(target))
-	solution, converged := refine(len(c.list), func(dst []float64, x wide) {
-		for i := range residual {
-			hi, lo := x.dot(c.entries.Row(i))
-			residual[i] = (target[i] - hi) - lo
-		}
-		clear(dst)
-		kernel.AddRows(dst, c.entries, residual)
-		linalg.Solve(c.factor, dst)
-	})
-	return solution.hi, residual, converged
-}
-
-// lift returns the shortest p with Cᵀp + costs = 0.
-func (c panel) lift(costs []float64) (p wide, converged bool) {
-	return refine(c.entries.Rows, func(dst []float64, p wide) {
-		residual := priceResidual(c.entries, p, costs)
-		linalg.Solve(c.factor, residual)
-		kernel.MulVec(dst, c.entries, residual)
-	})
-}
-
-// pursue solves basis pursuit when its solution has far fewer entries than there are rows. The
-// simplex method is at its worst there, since nearly all of the basis is at zero. A greedy search
-// finds such a solution in a few passes, and it is kept only if a dual point proves it the one
-// optimum.
-func (a *design) pursue(ctx context.Context, c constraint) (found problem.Candidate, ok bool) {
-	if a.rows < pursuitRows || a.rows > a.cols {
+// pursue returns the optimum of leastSum for equations, or false to leave it to the simplex method.
+func pursue(ctx context.Context, lp *program, c constraint) (found problem.Candidate, ok bool) {
+	if lp.rows < pursuitRows || lp.rows > lp.cols {
 		return found, false
 	}
-	all := firstIntegers(a.rows)
-	x, ok := a.sparseSolution(ctx, all, c)
-	if !ok {
+	u := &pursuit{
+		balanced: newBalanced(lp),
+		point:    make([]float64, lp.rows), prices: make([]float64, lp.cols), rates: make([]float64, lp.cols),
+	}
+	u.lasso = newLasso(u.scaled(lp.target), lp.mostMembers())
+	if !u.follow(ctx) {
 		return found, false
 	}
-	prices, ok := a.strictDual(ctx, all, x)
-	if !ok {
-		return found, false
-	}
-	found.Weights, found.Intercept = a.predictor(x)
-	found.Support, found.Dual, found.DualLow = a.multipliers(all, prices, c)
-	found.Unique = result.Unique
-	return found, true
+	return u.endpoint(ctx, c)
 }
 
-// sparseSolution is orthogonal matching pursuit, with a batch of columns a pass (Donoho, Tsaig,
-// Drori and Starck 2012). It gives up when it has half as many columns as rows.
-func (a *design) sparseSolution(ctx context.Context, all []int, c constraint) (x []float64, ok bool) {
-	x = make([]float64, a.cols)
-	list, residual := a.support(x), a.target
-	matches, target := make([]float64, a.cols), a.targetSize()
-	for 2*len(list) < a.rows && len(list) < a.cols && ctx.Err() == nil {
-		a.combine(matches, all, residual)
-		list = withLargest(list, matches, 0, 8+len(list)/3)
-		columns, ok := a.panel(list)
-		if !ok {
-			break
-		}
-		last := kernel.Dot(residual, residual)
-		var levels []float64
-		if levels, residual, ok = columns.fit(a.target); !ok || !(kernel.Dot(residual, residual) < last) {
-			break
-		}
-		if linalg.Largest(residual) <= negligible*target {
-			for k, j := range list {
-				if math.Abs(levels[k])*a.size[j] > negligible*target {
-					x[j] = levels[k]
-				}
-			}
-			return x, a.refit(x, c)
-		}
+// mostMembers returns the number of members beyond which the path is given up. Once the members
+// outgrow the cache, a whole basis of them costs about as much as the central path does on rows of
+// four times as many entries. On shorter rows, the path is only for solutions with few weights.
+func (a *design) mostMembers() int {
+	const cachedSpan = 1 << 19
+	if square := a.rows * a.rows; square > maxSpan || square > max(cachedSpan, a.X.Store.Stored()/4) {
+		return min(a.rows/2, maxSpan/a.rows)
 	}
-	return nil, false
+	return a.rows
 }
 
-// support lists the weights of x that are not zero, and the intercept.
-func (a *design) support(x []float64) (list []int) {
-	for j, level := range x {
-		if level != 0 || j >= a.weights {
-			list = append(list, j)
+// follow goes down the path, and reports whether it came to the end.
+func (u *pursuit) follow(ctx context.Context) bool {
+	if u.intercepts > 0 {
+		u.enter(member{column: u.weights, sign: 1, entries: u.rowScale})
+	}
+	for range maxRounds {
+		var list []int
+		last := false
+		if u.fits() {
+			last = !u.passBend()
+			u.price()
+			list = u.dearest()
+		} else {
+			u.price()
+			list = u.advance()
+		}
+		if u.dual(u.point); !(linalg.Length(u.point) < longestDual) || ctx.Err() != nil {
+			return false
+		}
+		if entered, ok := u.improve(ctx, list); !ok || last && entered == 0 {
+			return ok
 		}
 	}
-	return list
+	return false
 }
 
-// refit replaces x by the least-squares fit on its support, if that meets every equation to within
-// the rounding of the data, and reports whether it did.
-func (a *design) refit(x []float64, c constraint) bool {
-	columns, ok := a.panel(a.support(x))
-	if !ok {
-		return false
+// price sets the prices and the rates.
+func (u *pursuit) price() {
+	u.dual(u.point)
+	u.products(u.prices, u.point, u.rates, u.residual)
+	for _, m := range u.members {
+		u.prices[m.column], u.rates[m.column] = 0, 0
 	}
-	levels, residual, ok := columns.fit(a.target)
-	if !ok || linalg.Largest(residual) > 8*c.rounding(a, x, 1) {
-		return false
-	}
-	for k, j := range columns.list {
-		x[j] = levels[k]
-	}
-	return true
 }
 
-// strictDual looks for prices that give each weight of x its sign as its price, and every other
-// weight a price inside (−1, 1) (Fuchs 2004). It takes the shortest such prices for the support,
-// then ties the columns that reach ±1 to a price inside, frees those that pull inwards, and repeats.
-func (a *design) strictDual(ctx context.Context, all []int, x []float64) (prices wide, ok bool) {
-	const limit, maxPasses = 1 - 1e-6, 40
-	list, colPrices := a.support(x), make([]float64, a.cols)
-	copy(colPrices, x[:a.weights])
-	for pass := 0; pass < maxPasses && ctx.Err() == nil; pass++ {
-		columns, ok := a.panel(slices.Clone(list))
-		if !ok {
-			break
+// width returns the length of a shortlist.
+func (u *pursuit) width() int { return min(spare+u.rank/2, maxSpan/u.rows) }
+
+// advance lowers λ until two shortlists of columns have passed their bounds, and lists the first to
+// do so. Counting columns takes a long stretch without bends in one stride. It also keeps λ from
+// running ahead of the members, which would then have to be exchanged many times over.
+func (u *pursuit) advance() []int {
+	priceNoise, rateNoise := u.rounding(u.point), u.rounding(u.residual)
+	u.ranks = u.ranks[:0]
+	for j, rate := range u.rates[:u.weights] {
+		if excess := math.Abs(u.prices[j]) - 1; excess > priceNoise*u.rawSize(j) {
+			u.ranks = append(u.ranks, ranked{-excess / u.size[j], 1, j})
+		} else if math.Abs(rate) > rateNoise*u.rawSize(j) {
+			u.ranks = append(u.ranks, ranked{(math.Copysign(1, rate) - u.prices[j]) / rate, 1, j})
 		}
-		// The more columns are tied, the less room is left for the others.
-		free := 1 - float64(len(list))/float64(a.rows)
-		inside := 0.999 - 0.15*free*free*free
-		costs := make([]float64, len(list))
-		for k, j := range list {
-			if j < a.weights {
-				costs[k] = math.Copysign(max(inside, indicator(x[j] != 0)), colPrices[j])
-			}
-		}
-		if prices, ok = columns.lift(costs); !ok {
-			break
-		}
-		a.priceColumns(colPrices, all, prices, func(_ int, price float64) float64 { return limit - math.Abs(price) })
-		if list = withLargest(list, colPrices, limit, 8+int(free*float64(a.rows))/6); len(list) == len(costs) {
-			return prices, true
-		}
-		// The prices are −C·(CᵀC)⁻¹·costs, so this gives the multipliers of the ties.
-		linalg.Solve(columns.factor, costs)
-		list = slices.DeleteFunc(list, func(j int) bool {
-			k, tied := slices.BinarySearch(columns.list, j)
-			return tied && j < a.weights && x[j] == 0 && costs[k]*colPrices[j] > 0
-		})
 	}
-	return wide{}, false
+	if len(u.ranks) == 0 {
+		u.lambda = 0 // no column can reduce the residual, so the dual point is unbounded
+		return nil
+	}
+	passing := takeSmallest(u.ranks, float64(min(2*u.width(), len(u.ranks)/2)))
+	u.lambda = 1 / (1/u.lambda + max(u.ranks[passing].rank, 0))
+	u.settle()
+	return u.shortlist(u.width())
 }
 
-// withLargest adds to a rising list up to count other indices, those at which the scores are
-// largest in size and above floor.
-func withLargest(list []int, scores []float64, floor float64, count int) []int {
-	var ranks []ranked
-	rest := list
-	for j, score := range scores {
-		if len(rest) > 0 && rest[0] == j {
-			rest = rest[1:]
-		} else if math.Abs(score) > floor {
-			ranks = append(ranks, ranked{-math.Abs(score), 1, j})
+// passBend lowers λ well past the next point where a level reaches zero, and reports whether there
+// is one. The members must fit the target.
+func (u *pursuit) passBend() bool {
+	final := slices.Clone(u.fit)
+	u.solve(final)
+	u.trim(final)
+	bend := 0.0
+	for k, level := range final {
+		if level < 0 && u.members[k].cost > 0 {
+			bend = max(bend, level/(level-u.levels[k]))
 		}
 	}
-	list = appendLowest(list, ranks, count)
+	if bend > 0 {
+		u.lambda *= bend / 4
+		u.settle()
+	}
+	return bend > 0
+}
+
+// trim sets to zero the levels of the members whose share of the target is negligible.
+func (u *pursuit) trim(levels []float64) {
+	floor := negligible * u.targetSize()
+	for k, m := range u.members {
+		if m.cost > 0 && math.Abs(levels[k])*u.size[m.column] <= floor {
+			levels[k] = 0
+		}
+	}
+}
+
+// dearest lists the columns that are beyond their bounds, and twice as many of the nearest.
+func (u *pursuit) dearest() []int {
+	u.ranks = u.ranks[:0]
+	beyond := 0
+	for j, price := range u.prices[:u.weights] {
+		if price != 0 {
+			u.ranks = append(u.ranks, ranked{(1 - math.Abs(price)) / u.size[j], 1, j})
+		}
+		if math.Abs(price) > 1 {
+			beyond++
+		}
+	}
+	return u.shortlist(min(3*beyond, u.width()))
+}
+
+// shortlist returns up to count of the columns that are lowest in rank, in rising order.
+func (u *pursuit) shortlist(count int) []int {
+	list := appendLowest(nil, u.ranks, count)
 	slices.Sort(list)
 	return list
+}
+
+// improve lets listed columns enter, the farthest beyond its bound first, until what is left is
+// small beside the first. It returns their number, and false if the path cannot go on.
+func (u *pursuit) improve(ctx context.Context, list []int) (entered int, ok bool) {
+	const small = 0.02
+	if len(list) == 0 {
+		return 0, true
+	}
+	columns := u.columns(list)
+	prices, lengths := make([]float64, len(list)), make([]float64, len(list))
+	kernel.MulVecSquares(prices, lengths, columns, u.point)
+	for k, square := range lengths {
+		lengths[k] = math.Sqrt(square)
+	}
+	for floor := 64 * roundoff * linalg.Length(u.point); ; entered++ {
+		best, farthest := -1, floor
+		for k, price := range prices {
+			if excess := math.Abs(price) - 1; excess > farthest*lengths[k] {
+				best, farthest = k, excess/lengths[k]
+			}
+		}
+		if best < 0 {
+			return entered, true
+		}
+		if ctx.Err() != nil || !u.enter(signedMember(list[best], columns.Row(best), prices[best])) {
+			return entered, false
+		}
+		u.settle()
+		floor = max(floor, small*farthest)
+
+		last := len(prices) - 1
+		copy(columns.Row(best), columns.Row(last))
+		list[best], lengths[best] = list[last], lengths[last]
+		prices, columns.Rows = prices[:last], last
+		u.dual(u.point)
+		kernel.MulVec(prices, columns, u.point)
+	}
 }

@@ -91,12 +91,14 @@ func solve(ctx context.Context, a *design, c constraint, norm geometry.Norm) pro
 	formulate := leastSum
 	if norm != geometry.Lp(1) {
 		formulate = leastPeak
-	} else if c.equal {
-		if found, ok := a.pursue(ctx, c); ok {
+	}
+	lp := formulate(a, c)
+	if c.equal && !lp.boxed {
+		if found, ok := pursue(ctx, lp, c); ok {
 			return found
 		}
 	}
-	s, err := optimum(ctx, formulate(a, c))
+	s, err := optimum(ctx, lp)
 	if errors.Is(err, errNoSolution) {
 		return problem.Candidate{Witness: s.witness(c), Note: err.Error()}
 	}
@@ -112,11 +114,19 @@ func solve(ctx context.Context, a *design, c constraint, norm geometry.Norm) pro
 	}
 	found.Support, found.Dual, found.DualLow = s.multipliers(s.active, s.rowPrices, c)
 	if err != nil {
-		found.Note = err.Error()
+		found.Note = note(err)
 	} else {
 		found.Unique = s.uniqueness(ctx)
 	}
 	return found
+}
+
+// note says why a solver stopped short.
+func note(err error) string {
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return "the solver was interrupted"
+	}
+	return err.Error()
 }
 
 // roughCandidate returns an approximate solution, which the certificate can turn into a bracket.
@@ -126,7 +136,7 @@ func (lp *program) roughCandidate(ctx context.Context, c constraint) problem.Can
 	if gamma := levels[lp.cols-1]; lp.boxed && gamma > 0 {
 		kernel.Scale(1/gamma, levels)
 	}
-	found := problem.Candidate{Note: cmp.Or(ctx.Err(), errTooLarge).Error()}
+	found := problem.Candidate{Note: note(cmp.Or(ctx.Err(), errTooLarge))}
 	found.Weights, found.Intercept = lp.predictor(levels)
 	found.Support, found.Dual, _ = lp.multipliers(r.rowList, wide{prices, make([]float64, lp.rows)}, c)
 	return found
