@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 
+	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/linalg"
 	"github.com/tacit/tacit/internal/rows"
 )
@@ -71,9 +72,17 @@ func (w *point) sampledScale() []float64 {
 
 // columnUnits returns the largest absolute entry of each column.
 func (w *point) columnUnits() []float64 {
-	units := make([]float64, w.cols)
+	low, units, scratch := make([]float64, w.cols), make([]float64, w.cols), make([]float64, w.cols)
+	_, sparse := w.X.Store.(rows.Sparse)
 	for i := range w.rows {
-		w.X.Each(i, func(j int, v float64) { units[j] = max(units[j], math.Abs(v)) })
+		if sparse {
+			w.X.Each(i, func(j int, v float64) { units[j] = max(units[j], math.Abs(v)) })
+		} else {
+			kernel.Widen(low, units, w.X.View(scratch, i, 0))
+		}
+	}
+	for j, least := range low {
+		units[j] = max(units[j], -least)
 	}
 	return units
 }

@@ -11,6 +11,9 @@ import (
 // groupEntries is the size of the largest matrix that a correction builds, beyond a copy of the data.
 const groupEntries = 1 << 26
 
+// probedRows is the number of rows from which a proof is tried on some of them first.
+const probedRows = 256
+
 // group is the system A·δ = r for some rows of the point's residual. A is those rows of [X 1]·S,
 // each times a power of two that brings its largest entry near 1.
 type group struct {
@@ -23,7 +26,13 @@ type group struct {
 // load writes the group's row k to dst and returns the power of two that it was multiplied by.
 func (g *group) load(dst []float64, k int) float64 {
 	if index, value := g.X.Store.Entries(g.members[k]); index == nil {
-		for at, j := range g.columns {
+		whole := 0 // the columns rise, so these are in their own places
+		if last := len(value) - 1; last >= 0 && last < len(g.columns) && g.columns[last] == last {
+			whole = len(value)
+			kernel.Multiply(dst[:whole], 1, g.scale[:whole], value)
+		}
+		for at := whole; at < len(g.columns); at++ {
+			j := g.columns[at]
 			dst[at] = g.scale[j] // a column of ones
 			if j < len(value) {
 				dst[at] *= value[j]
@@ -48,6 +57,14 @@ func (g *group) solveDirectly() (step []float64, radius float64, ok bool) {
 	n := len(g.members)
 	if n > len(g.columns) || n*n > groupEntries {
 		return nil, 0, false
+	}
+	// Dependent rows mostly show among the first quarter, at a sixteenth of the cost.
+	if n >= probedRows {
+		first := *g
+		first.members = g.members[:n/4]
+		if _, _, ok := first.solveDirectly(); !ok {
+			return nil, 0, false
+		}
 	}
 	a, factors := g.matrix()
 	r, doubt := make([]float64, n), make([]float64, n)

@@ -16,7 +16,12 @@ type rowBasis struct {
 	chosen      []int
 	orthonormal kernel.Matrix
 	transform   kernel.Matrix
+	// distance bounds how far each member is from the span, relative to its length.
+	distance []float64
 }
+
+// batchRows is the number of rows that are projected in one matrix product.
+const batchRows = 48
 
 // solveOnBasis is solveDirectly for dependent or ill-conditioned rows. It solves T·A·δ = T·r on a
 // basis, and asks that this leaves the other rows no more than the rounding of their entries.
@@ -27,7 +32,10 @@ func (g *group) solveOnBasis() (step []float64, radius float64, rank int, ok boo
 	if most*d > max(groupEntries, g.X.Store.Stored()+g.rows) {
 		return nil, 0, 0, false
 	}
-	basis := rowBasis{group: g, orthonormal: kernel.NewMatrix(most, d), transform: kernel.NewMatrix(most, most)}
+	basis := rowBasis{
+		group: g, orthonormal: kernel.NewMatrix(0, d), transform: kernel.NewMatrix(most, most),
+		distance: slices.Repeat([]float64{1}, len(g.members)),
+	}
 	basis.choose(func(row int) bool { return g.supported[row] })
 	basis.choose(func(int) bool { return true })
 	step, ok = make([]float64, d), true
@@ -40,55 +48,82 @@ func (g *group) solveOnBasis() (step []float64, radius float64, rank int, ok boo
 // choose runs Gram–Schmidt in sweeps with a falling bar, so that a row is taken only when no other
 // is much further from the span. That keeps the other rows' coefficients small.
 func (b *rowBasis) choose(eligible func(row int) bool) {
-	d := len(b.columns)
+	d, most := len(b.columns), b.transform.Rows
 	spanned := 64 * (math.Sqrt(float64(d)) + 4) * roundoff
-	distance := make([]float64, len(b.members)) // bounds, relative to each row's length
+	if len(b.chosen) == most {
+		return
+	}
+	var waiting []int
 	for k, i := range b.members {
-		if eligible(i) {
-			distance[k] = 1
+		if eligible(i) && b.distance[k] > spanned {
+			waiting = append(waiting, k)
 		}
 	}
-	for _, k := range b.chosen {
-		distance[k] = 0
-	}
-	row, along := make([]float64, d), make([]float64, b.orthonormal.Rows)
-	for furthest := 1.0; furthest > spanned; furthest = slices.Max(distance) {
+	height := min(batchRows, len(waiting), most)
+	batch, along := kernel.NewMatrix(height, d), kernel.NewMatrix(height, most)
+	for furthest := 1.0; furthest > spanned && height > 0; {
 		bar := max(furthest/8, spanned)
-		for k := range distance {
-			if len(b.chosen) == b.orthonormal.Rows {
+		far := slices.DeleteFunc(slices.Clone(waiting), func(k int) bool { return b.distance[k] <= bar })
+		for list := range slices.Chunk(far, height) {
+			if !b.sift(list, bar, batch.Block(0, 0, len(list), d), along) {
 				return
 			}
-			if distance[k] <= bar {
-				continue
-			}
-			b.load(row, k)
-			length := euclidean(row)
-			clear(along)
-			if distance[k] = b.project(row, along) / (length + underflow); distance[k] > bar {
-				b.take(k, row, along)
-				distance[k] = 0
-			} else if !(distance[k] >= 0) {
-				return
-			}
+		}
+		furthest = 0
+		for _, k := range waiting {
+			furthest = max(furthest, b.distance[k])
 		}
 	}
 }
 
-// project removes the span from row, adds the coefficients to along, and returns what is left.
-func (b *rowBasis) project(row, along []float64) float64 {
-	q := b.orthonormal.Block(0, 0, len(b.chosen), len(row))
-	part := make([]float64, q.Rows)
-	kernel.MulVec(part, q, row)
-	kernel.Axpy(1, part, along[:q.Rows])
-	kernel.Scale(-1, part)
-	kernel.AddRows(row, q, part)
+// sift measures the listed members in turn, and takes those that are further than bar from the
+// span. It reports false if no more can be taken. The two matrices are scratch.
+func (b *rowBasis) sift(list []int, bar float64, batch, along kernel.Matrix) bool {
+	var lengths [batchRows]float64
+	for at, k := range list {
+		b.load(batch.Row(at), k)
+		lengths[at] = euclidean(batch.Row(at))
+	}
+	clear(along.Data)
+	known := len(b.chosen)
+	if known > 0 {
+		kernel.AddABt(along.Block(0, 0, len(list), known), 1, batch, b.orthonormal)
+		kernel.AddAB(batch, -1, along.Block(0, 0, len(list), known), b.orthonormal)
+	}
+	for at, k := range list {
+		row := batch.Row(at)
+		if b.distance[k] = b.project(row, along.Row(at), known) / (lengths[at] + underflow); b.distance[k] > bar {
+			b.take(k, row, along.Row(at))
+			b.distance[k] = 0
+		}
+		if !(b.distance[k] >= 0) || len(b.chosen) == b.transform.Rows {
+			return false
+		}
+	}
+	return true
+}
+
+// project removes the orthonormal rows from first on from row, adds the coefficients to along, and
+// returns what is left.
+func (b *rowBasis) project(row, along []float64, first int) float64 {
+	if count := len(b.chosen) - first; count > 0 {
+		q, part := b.orthonormal.Block(first, 0, count, len(row)), make([]float64, count)
+		kernel.MulVec(part, q, row)
+		kernel.Axpy(1, part, along[first:first+count])
+		kernel.Scale(-1, part)
+		kernel.AddRows(row, q, part)
+	}
 	return euclidean(row)
 }
 
 // take adds a row that has been projected once.
 func (b *rowBasis) take(k int, row, along []float64) {
-	rank, length := len(b.chosen), b.project(row, along)
-	kernel.Axpy(1/length, row, b.orthonormal.Row(rank))
+	rank, length := len(b.chosen), b.project(row, along, 0)
+	kernel.Scale(1/length, row)
+	if cap(b.orthonormal.Data) < (rank+1)*len(row) {
+		b.orthonormal.Data = slices.Grow(b.orthonormal.Data, min(rank+batchRows, b.transform.Rows-rank)*len(row))
+	}
+	b.orthonormal = kernel.View(rank+1, len(row), append(b.orthonormal.Data, row...))
 	kernel.Scale(-1/length, along[:rank])
 	kernel.AddRows(b.transform.Row(rank)[:rank], b.transform.Block(0, 0, rank, rank), along[:rank])
 	b.transform.Row(rank)[rank] = 1 / length

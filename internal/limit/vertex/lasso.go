@@ -104,7 +104,8 @@ func (l *lasso) leave(k int) {
 // settle moves the levels to the optimum on the members. Those that reach zero on the way leave.
 func (l *lasso) settle() {
 	for {
-		rates := append(l.scratch[:0], l.fit...)
+		rates := l.scratch[:l.rank]
+		copy(rates, l.fit)
 		kernel.Axpy(-l.lambda, l.pull, rates)
 		l.solve(rates)
 		kernel.Subtract(rates, 1, l.levels, rates)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -138,6 +139,17 @@ func TestPathLeavesContradictionsToTheSimplexMethod(t *testing.T) {
 	wantStatus(t, interpolate(t, data, "none", 1), result.Infeasible)
 }
 
+// The certificate picks a basis from these rows in several batches. Repeats change no optimum.
+func TestManyRepeatedRowsAreCertified(t *testing.T) {
+	data, _ := planted(seed, 70, 400, 400)
+	repeats := slices.Sorted(slices.Values(slices.Repeat(firstIntegers(70), 4)))
+	want, got := interpolate(t, data, "free", 1), interpolate(t, picked(data, repeats, firstIntegers(400), 1), "free", 1)
+	wantStatus(t, got, result.Optimal)
+	if !near(got.Norm, want.Norm, 1e-10) || got.Unique != result.Unique {
+		t.Errorf("norm %v, uniqueness %v; want %v, unique", got.Norm, got.Unique, want.Norm)
+	}
+}
+
 // A countdown is a context that is cancelled after some looks at it.
 type countdown struct {
 	context.Context
@@ -151,7 +163,7 @@ func (c *countdown) Err() error {
 	return nil
 }
 
-func TestPathStopsWithinARound(t *testing.T) {
+func TestPathStopsAtOnceWhenCancelled(t *testing.T) {
 	data, _ := planted(seed, 80, 400, 400)
 	lp, c, _ := programme(problem.Interpolation{Data: data})
 	ctx := &countdown{t.Context(), 10}
