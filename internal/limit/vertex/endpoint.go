@@ -20,7 +20,7 @@ func (u *pursuit) endpoint(ctx context.Context, c constraint) (found problem.Can
 	if !ok {
 		return found, false
 	}
-	x, ok := u.exactLevels(c)
+	x, ok := u.exactLevels(ctx, c)
 	if !ok {
 		return found, false
 	}
@@ -51,13 +51,16 @@ func (u *pursuit) exactPrices() (prices wide, converged bool) {
 
 // exactLevels returns the levels of all columns. It reports whether the members meet the equations
 // to rounding, and keep their signs.
-func (u *pursuit) exactLevels(c constraint) (x []float64, ok bool) {
+func (u *pursuit) exactLevels(ctx context.Context, c constraint) (x []float64, ok bool) {
 	if x, ok = u.fitMembers(&u.span, u.rowScale, c); ok {
 		return x, true
 	}
 	// The factors of short rows magnify their rounding, which is not small if there is an intercept.
 	plain, column := newSpan(u.rows, u.rank), make([]float64, u.rows)
 	for _, m := range u.members {
+		if ctx.Err() != nil {
+			return nil, false
+		}
 		plain.project(floats.DivTo(column, m.entries, u.rowScale))
 		plain.extend()
 	}

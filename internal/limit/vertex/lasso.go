@@ -1,6 +1,7 @@
 package vertex
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -102,8 +103,8 @@ func (l *lasso) leave(k int) {
 }
 
 // settle moves the levels to the optimum on the members. Those that reach zero on the way leave.
-func (l *lasso) settle() {
-	for {
+func (l *lasso) settle(ctx context.Context) {
+	for ctx.Err() == nil {
 		rates := l.scratch[:l.rank]
 		copy(rates, l.fit)
 		kernel.Axpy(-l.lambda, l.pull, rates)

@@ -71,12 +71,12 @@ func (u *pursuit) follow(ctx context.Context) bool {
 		var list []int
 		last := false
 		if u.fits() {
-			last = !u.passBend()
+			last = !u.passBend(ctx)
 			u.price()
 			list = u.dearest()
 		} else {
 			u.price()
-			list = u.advance()
+			list = u.advance(ctx)
 		}
 		if u.dual(u.point); !(linalg.Length(u.point) < longestDual) || ctx.Err() != nil {
 			return false
@@ -103,7 +103,7 @@ func (u *pursuit) width() int { return min(spare+u.rank/2, maxSpan/u.rows) }
 // advance lowers λ until two shortlists of columns have passed their bounds, and lists the first to
 // do so. Counting columns takes a long stretch without bends in one stride. It also keeps λ from
 // running ahead of the members, which would then have to be exchanged many times over.
-func (u *pursuit) advance() []int {
+func (u *pursuit) advance(ctx context.Context) []int {
 	priceNoise, rateNoise := u.rounding(u.point), u.rounding(u.residual)
 	u.ranks = u.ranks[:0]
 	for j, rate := range u.rates[:u.weights] {
@@ -119,13 +119,13 @@ func (u *pursuit) advance() []int {
 	}
 	passing := takeSmallest(u.ranks, float64(min(2*u.width(), len(u.ranks)/2)))
 	u.lambda = 1 / (1/u.lambda + max(u.ranks[passing].rank, 0))
-	u.settle()
+	u.settle(ctx)
 	return u.shortlist(u.width())
 }
 
 // passBend lowers λ well past the next point where a level reaches zero, and reports whether there
 // is one. The members must fit the target.
-func (u *pursuit) passBend() bool {
+func (u *pursuit) passBend(ctx context.Context) bool {
 	final := slices.Clone(u.fit)
 	u.solve(final)
 	u.trim(final)
@@ -137,7 +137,7 @@ func (u *pursuit) passBend() bool {
 	}
 	if bend > 0 {
 		u.lambda *= bend / 4
-		u.settle()
+		u.settle(ctx)
 	}
 	return bend > 0
 }
@@ -200,7 +200,7 @@ func (u *pursuit) improve(ctx context.Context, list []int) (entered int, ok bool
 		if ctx.Err() != nil || !u.enter(signedMember(list[best], columns.Row(best), prices[best])) {
 			return entered, false
 		}
-		u.settle()
+		u.settle(ctx)
 		floor = max(floor, small*farthest)
 
 		last := len(prices) - 1
