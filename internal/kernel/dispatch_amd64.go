@@ -296,6 +296,23 @@ func addRows(dst, a, c []float64, stride int) {
 }
 
 //go:noescape
+func relayAVX512(sum, a, c, dst, b, x []float64, stride, lead int)
+
+//go:noescape
+func relayAVX2(sum, a, c, dst, b, x []float64, stride, lead int)
+
+func relay(sum, a, c, dst, b, x []float64, stride, lead int) {
+	switch active {
+	case setAVX512:
+		relayAVX512(sum, a, c, dst, b, x, stride, lead)
+	case setAVX2:
+		relayAVX2(sum, a, c, dst, b, x, stride, lead)
+	default:
+		relayGo(sum, a, c, dst, b, x, stride, lead)
+	}
+}
+
+//go:noescape
 func mulTriangleAVX512(dst, sum, tiles, x []float64, width int)
 
 //go:noescape

@@ -211,6 +211,18 @@ func addRows(dst, a, c []float64, stride int) {
 }
 
 //go:noescape
+func relayNEON(sum, a, c, dst, b, x []float64, stride, lead int)
+
+func relay(sum, a, c, dst, b, x []float64, stride, lead int) {
+	switch active {
+	case setNEON:
+		relayNEON(sum, a, c, dst, b, x, stride, lead)
+	default:
+		relayGo(sum, a, c, dst, b, x, stride, lead)
+	}
+}
+
+//go:noescape
 func mulTriangleNEON(dst, sum, tiles, x []float64, width int)
 
 func mulTriangle(dst, sum, tiles, x []float64, width int) {

@@ -74,6 +74,10 @@ func addRows(dst, a, c []float64, stride int) {
 	addRowsGo(dst, a, c, stride)
 }
 
+func relay(sum, a, c, dst, b, x []float64, stride, lead int) {
+	relayGo(sum, a, c, dst, b, x, stride, lead)
+}
+
 func mulTriangle(dst, sum, tiles, x []float64, width int) {
 	mulTriangleGo(dst, sum, tiles, x, width)
 }

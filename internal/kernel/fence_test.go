@@ -47,6 +47,8 @@ func TestNothingIsReadPastTheEnd(t *testing.T) {
 			clear(c.Data)
 			long := View(5, 128+n, first[len(first)-5*(128+n):])
 			AddAAt(View(5, 5, third), 1, long)
+			last, sum := long.Block(1, 0, 4, long.Cols), second[len(second)-long.Cols:]
+			Relay(sum, last, third[len(third)-4:], third[len(third)-4:], last, sum)
 		}
 	})
 }

@@ -322,7 +322,7 @@ done5:
 	RET
 
 // func axpyExactAVX512(a float64, x []float64, hi []float64, lo []float64)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·axpyExactAVX512(SB), NOSPLIT, $0-80
 	VBROADCASTSD a+0(FP), Z0
 	MOVQ         x_base+8(FP), AX
@@ -335,6 +335,7 @@ TEXT ·axpyExactAVX512(SB), NOSPLIT, $0-80
 	JL   done2
 
 loop1:
+	PREFETCHT1   4096(AX)
 	VMOVUPD      (BX), Z1
 	VMOVUPD      (CX), Z2
 	VMOVUPD      (AX), Z3
@@ -364,6 +365,7 @@ done2:
 	JL           done3
 	VPBROADCASTQ DX, Z1
 	VPCMPGTQ     ramp<>+0(SB), Z1, K1
+	PREFETCHT1   4096(AX)
 	VMOVUPD.Z    (BX), K1, Z2
 	VMOVUPD.Z    (CX), K1, Z3
 	VMOVUPD.Z    (AX), K1, Z4
@@ -1939,6 +1941,157 @@ done23:
 	VMOVUPD Z1, K1, (AX)
 
 done21:
+	VZEROUPPER
+	RET
+
+// func relayAVX512(sum []float64, a []float64, c []float64, dst []float64, b []float64, x []float64, stride int, lead int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·relayAVX512(SB), NOSPLIT, $0-160
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	MOVQ         c_base+48(FP), AX
+	MOVL         4(AX), BX
+	TESTL        $0x7ff00000, BX
+	JZ           skip1
+	VBROADCASTSD (AX), Z0
+
+skip1:
+	MOVL         12(AX), BX
+	TESTL        $0x7ff00000, BX
+	JZ           skip2
+	VBROADCASTSD 8(AX), Z1
+
+skip2:
+	MOVL         20(AX), BX
+	TESTL        $0x7ff00000, BX
+	JZ           skip3
+	VBROADCASTSD 16(AX), Z2
+
+skip3:
+	MOVL         28(AX), BX
+	TESTL        $0x7ff00000, BX
+	JZ           skip4
+	VBROADCASTSD 24(AX), Z3
+
+skip4:
+	MOVQ stride+144(FP), SI
+	SHLQ $0x03, SI
+	MOVQ a_base+24(FP), AX
+	MOVQ AX, BX
+	ADDQ SI, BX
+	MOVQ BX, CX
+	ADDQ SI, CX
+	MOVQ CX, DX
+	ADDQ SI, DX
+	MOVQ stride+144(FP), R10
+	SHLQ $0x03, R10
+	MOVQ b_base+96(FP), SI
+	MOVQ SI, DI
+	ADDQ R10, DI
+	MOVQ DI, R8
+	ADDQ R10, R8
+	MOVQ R8, R9
+	ADDQ R10, R9
+	MOVQ sum_base+0(FP), R10
+	MOVQ x_base+120(FP), R11
+	MOVQ lead+152(FP), R12
+	SHLQ $0x03, R12
+	MOVQ x_len+128(FP), R13
+
+	// 8 floats at a time.
+	CMPQ R13, $+8
+	JL   done6
+
+loop5:
+	VMOVUPD     (R10), Z8
+	VMOVUPD     (AX), Z9
+	VFMADD231PD Z9, Z0, Z8
+	VMOVUPD     (BX), Z9
+	VFMADD231PD Z9, Z1, Z8
+	VMOVUPD     (CX), Z9
+	VFMADD231PD Z9, Z2, Z8
+	VMOVUPD     (DX), Z9
+	VFMADD231PD Z9, Z3, Z8
+	VMOVUPD     Z8, (R10)
+	VMOVUPD     (R11), Z10
+	PREFETCHT1  (SI)(R12*1)
+	VMOVUPD     (SI), Z9
+	VFMADD231PD Z10, Z9, Z4
+	PREFETCHT1  (DI)(R12*1)
+	VMOVUPD     (DI), Z9
+	VFMADD231PD Z10, Z9, Z5
+	PREFETCHT1  (R8)(R12*1)
+	VMOVUPD     (R8), Z9
+	VFMADD231PD Z10, Z9, Z6
+	PREFETCHT1  (R9)(R12*1)
+	VMOVUPD     (R9), Z9
+	VFMADD231PD Z10, Z9, Z7
+	ADDQ        $+64, AX
+	ADDQ        $+64, BX
+	ADDQ        $+64, CX
+	ADDQ        $+64, DX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	ADDQ        $+64, R9
+	ADDQ        $+64, R10
+	ADDQ        $+64, R11
+	ADDQ        $-8, R13
+	CMPQ        R13, $+8
+	JGE         loop5
+
+done6:
+	// The floats left over.
+	CMPQ         R13, $+1
+	JL           done7
+	VPBROADCASTQ R13, Z8
+	VPCMPGTQ     ramp<>+0(SB), Z8, K1
+	VMOVUPD.Z    (R10), K1, Z9
+	VMOVUPD.Z    (AX), K1, Z10
+	VFMADD231PD  Z10, Z0, Z9
+	VMOVUPD.Z    (BX), K1, Z10
+	VFMADD231PD  Z10, Z1, Z9
+	VMOVUPD.Z    (CX), K1, Z10
+	VFMADD231PD  Z10, Z2, Z9
+	VMOVUPD.Z    (DX), K1, Z10
+	VFMADD231PD  Z10, Z3, Z9
+	VMOVUPD      Z9, K1, (R10)
+	VMOVUPD.Z    (R11), K1, Z11
+	PREFETCHT1   (SI)(R12*1)
+	VMOVUPD.Z    (SI), K1, Z10
+	VFMADD231PD  Z11, Z10, Z4
+	PREFETCHT1   (DI)(R12*1)
+	VMOVUPD.Z    (DI), K1, Z10
+	VFMADD231PD  Z11, Z10, Z5
+	PREFETCHT1   (R8)(R12*1)
+	VMOVUPD.Z    (R8), K1, Z10
+	VFMADD231PD  Z11, Z10, Z6
+	PREFETCHT1   (R9)(R12*1)
+	VMOVUPD.Z    (R9), K1, Z10
+	VFMADD231PD  Z11, Z10, Z7
+
+done7:
+	MOVQ          dst_base+72(FP), AX
+	VEXTRACTF64X4 $0x01, Z4, Y8
+	VADDPD        Y8, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y8
+	VADDPD        Y8, Y5, Y5
+	VEXTRACTF64X4 $0x01, Z6, Y8
+	VADDPD        Y8, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y8
+	VADDPD        Y8, Y7, Y7
+	VHADDPD       Y5, Y4, Y4
+	VHADDPD       Y7, Y6, Y6
+	VPERM2F128    $0x21, Y6, Y4, Y5
+	VBLENDPD      $0x0c, Y6, Y4, Y4
+	VADDPD        Y5, Y4, Y4
+	VMOVUPD       Y4, (AX)
 	VZEROUPPER
 	RET
 
@@ -3933,7 +4086,7 @@ done5:
 	RET
 
 // func axpyExactAVX2(a float64, x []float64, hi []float64, lo []float64)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·axpyExactAVX2(SB), NOSPLIT, $0-80
 	VBROADCASTSD a+0(FP), Y0
 	MOVQ         x_base+8(FP), AX
@@ -3946,6 +4099,7 @@ TEXT ·axpyExactAVX2(SB), NOSPLIT, $0-80
 	JL   done2
 
 loop1:
+	PREFETCHT1   4096(AX)
 	VMOVUPD      (BX), Y1
 	VMOVUPD      (CX), Y2
 	VMOVUPD      (AX), Y3
@@ -3976,6 +4130,7 @@ done2:
 	VMOVQ        DX, X1
 	VPBROADCASTQ X1, Y1
 	VPCMPGTQ     ramp<>+0(SB), Y1, Y1
+	PREFETCHT1   4096(AX)
 	VMASKMOVPD   (BX), Y1, Y2
 	VMASKMOVPD   (CX), Y1, Y3
 	VMASKMOVPD   (AX), Y1, Y4
@@ -5548,6 +5703,212 @@ done23:
 	VMASKMOVPD Y1, Y0, (AX)
 
 done21:
+	VZEROUPPER
+	RET
+
+// func relayAVX2(sum []float64, a []float64, c []float64, dst []float64, b []float64, x []float64, stride int, lead int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·relayAVX2(SB), NOSPLIT, $0-160
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         c_base+48(FP), AX
+	MOVL         4(AX), BX
+	TESTL        $0x7ff00000, BX
+	JZ           skip1
+	VBROADCASTSD (AX), Y0
+
+skip1:
+	MOVL         12(AX), BX
+	TESTL        $0x7ff00000, BX
+	JZ           skip2
+	VBROADCASTSD 8(AX), Y1
+
+skip2:
+	MOVL         20(AX), BX
+	TESTL        $0x7ff00000, BX
+	JZ           skip3
+	VBROADCASTSD 16(AX), Y2
+
+skip3:
+	MOVL         28(AX), BX
+	TESTL        $0x7ff00000, BX
+	JZ           skip4
+	VBROADCASTSD 24(AX), Y3
+
+skip4:
+	MOVQ stride+144(FP), SI
+	SHLQ $0x03, SI
+	MOVQ a_base+24(FP), AX
+	MOVQ AX, BX
+	ADDQ SI, BX
+	MOVQ BX, CX
+	ADDQ SI, CX
+	MOVQ CX, DX
+	ADDQ SI, DX
+	MOVQ stride+144(FP), R10
+	SHLQ $0x03, R10
+	MOVQ b_base+96(FP), SI
+	MOVQ SI, DI
+	ADDQ R10, DI
+	MOVQ DI, R8
+	ADDQ R10, R8
+	MOVQ R8, R9
+	ADDQ R10, R9
+	MOVQ sum_base+0(FP), R10
+	MOVQ x_base+120(FP), R11
+	MOVQ lead+152(FP), R12
+	SHLQ $0x03, R12
+	MOVQ x_len+128(FP), R13
+
+	// 8 floats at a time.
+	CMPQ R13, $+8
+	JL   done6
+
+loop5:
+	VMOVUPD     (R10), Y8
+	VMOVUPD     (AX), Y9
+	VFMADD231PD Y9, Y0, Y8
+	VMOVUPD     (BX), Y9
+	VFMADD231PD Y9, Y1, Y8
+	VMOVUPD     (CX), Y9
+	VFMADD231PD Y9, Y2, Y8
+	VMOVUPD     (DX), Y9
+	VFMADD231PD Y9, Y3, Y8
+	VMOVUPD     Y8, (R10)
+	VMOVUPD     (R11), Y10
+	PREFETCHT1  (SI)(R12*1)
+	VMOVUPD     (SI), Y9
+	VFMADD231PD Y10, Y9, Y4
+	PREFETCHT1  (DI)(R12*1)
+	VMOVUPD     (DI), Y9
+	VFMADD231PD Y10, Y9, Y5
+	PREFETCHT1  (R8)(R12*1)
+	VMOVUPD     (R8), Y9
+	VFMADD231PD Y10, Y9, Y6
+	PREFETCHT1  (R9)(R12*1)
+	VMOVUPD     (R9), Y9
+	VFMADD231PD Y10, Y9, Y7
+	VMOVUPD     32(R10), Y8
+	VMOVUPD     32(AX), Y9
+	VFMADD231PD Y9, Y0, Y8
+	VMOVUPD     32(BX), Y9
+	VFMADD231PD Y9, Y1, Y8
+	VMOVUPD     32(CX), Y9
+	VFMADD231PD Y9, Y2, Y8
+	VMOVUPD     32(DX), Y9
+	VFMADD231PD Y9, Y3, Y8
+	VMOVUPD     Y8, 32(R10)
+	VMOVUPD     32(R11), Y10
+	VMOVUPD     32(SI), Y9
+	VFMADD231PD Y10, Y9, Y4
+	VMOVUPD     32(DI), Y9
+	VFMADD231PD Y10, Y9, Y5
+	VMOVUPD     32(R8), Y9
+	VFMADD231PD Y10, Y9, Y6
+	VMOVUPD     32(R9), Y9
+	VFMADD231PD Y10, Y9, Y7
+	ADDQ        $+64, AX
+	ADDQ        $+64, BX
+	ADDQ        $+64, CX
+	ADDQ        $+64, DX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	ADDQ        $+64, R9
+	ADDQ        $+64, R10
+	ADDQ        $+64, R11
+	ADDQ        $-8, R13
+	CMPQ        R13, $+8
+	JGE         loop5
+
+done6:
+	// 4 floats at a time.
+	CMPQ R13, $+4
+	JL   done8
+
+loop7:
+	VMOVUPD     (R10), Y8
+	VMOVUPD     (AX), Y9
+	VFMADD231PD Y9, Y0, Y8
+	VMOVUPD     (BX), Y9
+	VFMADD231PD Y9, Y1, Y8
+	VMOVUPD     (CX), Y9
+	VFMADD231PD Y9, Y2, Y8
+	VMOVUPD     (DX), Y9
+	VFMADD231PD Y9, Y3, Y8
+	VMOVUPD     Y8, (R10)
+	VMOVUPD     (R11), Y10
+	PREFETCHT1  (SI)(R12*1)
+	VMOVUPD     (SI), Y9
+	VFMADD231PD Y10, Y9, Y4
+	PREFETCHT1  (DI)(R12*1)
+	VMOVUPD     (DI), Y9
+	VFMADD231PD Y10, Y9, Y5
+	PREFETCHT1  (R8)(R12*1)
+	VMOVUPD     (R8), Y9
+	VFMADD231PD Y10, Y9, Y6
+	PREFETCHT1  (R9)(R12*1)
+	VMOVUPD     (R9), Y9
+	VFMADD231PD Y10, Y9, Y7
+	ADDQ        $+32, AX
+	ADDQ        $+32, BX
+	ADDQ        $+32, CX
+	ADDQ        $+32, DX
+	ADDQ        $+32, SI
+	ADDQ        $+32, DI
+	ADDQ        $+32, R8
+	ADDQ        $+32, R9
+	ADDQ        $+32, R10
+	ADDQ        $+32, R11
+	ADDQ        $-4, R13
+	CMPQ        R13, $+4
+	JGE         loop7
+
+done8:
+	// The floats left over.
+	CMPQ         R13, $+1
+	JL           done9
+	VMOVQ        R13, X8
+	VPBROADCASTQ X8, Y8
+	VPCMPGTQ     ramp<>+0(SB), Y8, Y8
+	VMASKMOVPD   (R10), Y8, Y9
+	VMASKMOVPD   (AX), Y8, Y10
+	VFMADD231PD  Y10, Y0, Y9
+	VMASKMOVPD   (BX), Y8, Y10
+	VFMADD231PD  Y10, Y1, Y9
+	VMASKMOVPD   (CX), Y8, Y10
+	VFMADD231PD  Y10, Y2, Y9
+	VMASKMOVPD   (DX), Y8, Y10
+	VFMADD231PD  Y10, Y3, Y9
+	VMASKMOVPD   Y9, Y8, (R10)
+	VMASKMOVPD   (R11), Y8, Y11
+	PREFETCHT1   (SI)(R12*1)
+	VMASKMOVPD   (SI), Y8, Y10
+	VFMADD231PD  Y11, Y10, Y4
+	PREFETCHT1   (DI)(R12*1)
+	VMASKMOVPD   (DI), Y8, Y10
+	VFMADD231PD  Y11, Y10, Y5
+	PREFETCHT1   (R8)(R12*1)
+	VMASKMOVPD   (R8), Y8, Y10
+	VFMADD231PD  Y11, Y10, Y6
+	PREFETCHT1   (R9)(R12*1)
+	VMASKMOVPD   (R9), Y8, Y10
+	VFMADD231PD  Y11, Y10, Y7
+
+done9:
+	MOVQ       dst_base+72(FP), AX
+	VHADDPD    Y5, Y4, Y4
+	VHADDPD    Y7, Y6, Y6
+	VPERM2F128 $0x21, Y6, Y4, Y5
+	VBLENDPD   $0x0c, Y6, Y4, Y4
+	VADDPD     Y5, Y4, Y4
+	VMOVUPD    Y4, (AX)
 	VZEROUPPER
 	RET
 

@@ -297,6 +297,7 @@ TEXT ·axpyExactNEON(SB), NOSPLIT, $0-80
 	BLT done2
 
 loop1:
+	PRFM 4096(R0), PLDL2KEEP
 	FMOVQ 0(R1), F1
 	FMOVQ 0(R2), F2
 	FMOVQ 0(R0), F3
@@ -324,6 +325,7 @@ done2:
 	// The floats left over.
 	CMP $1, R3
 	BLT done3
+	PRFM 4096(R0), PLDL2KEEP
 	FMOVD 0(R1), F2
 	FMOVD 0(R2), F3
 	FMOVD 0(R0), F4
@@ -1825,6 +1827,257 @@ done23:
 	FMOVD F1, 0(R0)
 
 done21:
+	RET
+
+// func relayNEON(sum, a, c, dst, b, x []float64, stride, lead int)
+TEXT ·relayNEON(SB), NOSPLIT, $0-160
+	VEOR V0.B16, V0.B16, V0.B16
+	VEOR V1.B16, V1.B16, V1.B16
+	VEOR V2.B16, V2.B16, V2.B16
+	VEOR V3.B16, V3.B16, V3.B16
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+	VEOR V6.B16, V6.B16, V6.B16
+	VEOR V7.B16, V7.B16, V7.B16
+	MOVD c_base+48(FP), R0
+	MOVD 0(R0), R1
+	TST $0x7ff0000000000000, R1
+	BEQ skip1
+	VLD1R 0(R0), [V0.D2]
+
+skip1:
+	MOVD 8(R0), R1
+	TST $0x7ff0000000000000, R1
+	BEQ skip2
+	ADD $8, R0, R15
+	VLD1R 0(R15), [V1.D2]
+
+skip2:
+	MOVD 16(R0), R1
+	TST $0x7ff0000000000000, R1
+	BEQ skip3
+	ADD $16, R0, R15
+	VLD1R 0(R15), [V2.D2]
+
+skip3:
+	MOVD 24(R0), R1
+	TST $0x7ff0000000000000, R1
+	BEQ skip4
+	ADD $24, R0, R15
+	VLD1R 0(R15), [V3.D2]
+
+skip4:
+	MOVD stride+144(FP), R4
+	LSL $3, R4
+	MOVD a_base+24(FP), R0
+	MOVD R0, R1
+	ADD R4, R1
+	MOVD R1, R2
+	ADD R4, R2
+	MOVD R2, R3
+	ADD R4, R3
+	MOVD stride+144(FP), R8
+	LSL $3, R8
+	MOVD b_base+96(FP), R4
+	MOVD R4, R5
+	ADD R8, R5
+	MOVD R5, R6
+	ADD R8, R6
+	MOVD R6, R7
+	ADD R8, R7
+	MOVD sum_base+0(FP), R8
+	MOVD x_base+120(FP), R9
+	MOVD lead+152(FP), R10
+	LSL $3, R10
+	MOVD x_len+128(FP), R11
+	// 8 floats at a time.
+	CMP $8, R11
+	BLT done6
+
+loop5:
+	FMOVQ 0(R8), F8
+	FMOVQ 0(R0), F9
+	WORD $0x4e69cc08 // fmla v8.2d, v0.2d, v9.2d
+	FMOVQ 0(R1), F9
+	WORD $0x4e69cc28 // fmla v8.2d, v1.2d, v9.2d
+	FMOVQ 0(R2), F9
+	WORD $0x4e69cc48 // fmla v8.2d, v2.2d, v9.2d
+	FMOVQ 0(R3), F9
+	WORD $0x4e69cc68 // fmla v8.2d, v3.2d, v9.2d
+	FMOVQ F8, 0(R8)
+	FMOVQ 0(R9), F10
+	ADD R10<<0, R4, R15
+	PRFM 0(R15), PLDL2KEEP
+	FMOVQ 0(R4), F9
+	WORD $0x4e6acd24 // fmla v4.2d, v9.2d, v10.2d
+	ADD R10<<0, R5, R15
+	PRFM 0(R15), PLDL2KEEP
+	FMOVQ 0(R5), F9
+	WORD $0x4e6acd25 // fmla v5.2d, v9.2d, v10.2d
+	ADD R10<<0, R6, R15
+	PRFM 0(R15), PLDL2KEEP
+	FMOVQ 0(R6), F9
+	WORD $0x4e6acd26 // fmla v6.2d, v9.2d, v10.2d
+	ADD R10<<0, R7, R15
+	PRFM 0(R15), PLDL2KEEP
+	FMOVQ 0(R7), F9
+	WORD $0x4e6acd27 // fmla v7.2d, v9.2d, v10.2d
+	FMOVQ 16(R8), F8
+	FMOVQ 16(R0), F9
+	WORD $0x4e69cc08 // fmla v8.2d, v0.2d, v9.2d
+	FMOVQ 16(R1), F9
+	WORD $0x4e69cc28 // fmla v8.2d, v1.2d, v9.2d
+	FMOVQ 16(R2), F9
+	WORD $0x4e69cc48 // fmla v8.2d, v2.2d, v9.2d
+	FMOVQ 16(R3), F9
+	WORD $0x4e69cc68 // fmla v8.2d, v3.2d, v9.2d
+	FMOVQ F8, 16(R8)
+	FMOVQ 16(R9), F10
+	FMOVQ 16(R4), F9
+	WORD $0x4e6acd24 // fmla v4.2d, v9.2d, v10.2d
+	FMOVQ 16(R5), F9
+	WORD $0x4e6acd25 // fmla v5.2d, v9.2d, v10.2d
+	FMOVQ 16(R6), F9
+	WORD $0x4e6acd26 // fmla v6.2d, v9.2d, v10.2d
+	FMOVQ 16(R7), F9
+	WORD $0x4e6acd27 // fmla v7.2d, v9.2d, v10.2d
+	FMOVQ 32(R8), F8
+	FMOVQ 32(R0), F9
+	WORD $0x4e69cc08 // fmla v8.2d, v0.2d, v9.2d
+	FMOVQ 32(R1), F9
+	WORD $0x4e69cc28 // fmla v8.2d, v1.2d, v9.2d
+	FMOVQ 32(R2), F9
+	WORD $0x4e69cc48 // fmla v8.2d, v2.2d, v9.2d
+	FMOVQ 32(R3), F9
+	WORD $0x4e69cc68 // fmla v8.2d, v3.2d, v9.2d
+	FMOVQ F8, 32(R8)
+	FMOVQ 32(R9), F10
+	FMOVQ 32(R4), F9
+	WORD $0x4e6acd24 // fmla v4.2d, v9.2d, v10.2d
+	FMOVQ 32(R5), F9
+	WORD $0x4e6acd25 // fmla v5.2d, v9.2d, v10.2d
+	FMOVQ 32(R6), F9
+	WORD $0x4e6acd26 // fmla v6.2d, v9.2d, v10.2d
+	FMOVQ 32(R7), F9
+	WORD $0x4e6acd27 // fmla v7.2d, v9.2d, v10.2d
+	FMOVQ 48(R8), F8
+	FMOVQ 48(R0), F9
+	WORD $0x4e69cc08 // fmla v8.2d, v0.2d, v9.2d
+	FMOVQ 48(R1), F9
+	WORD $0x4e69cc28 // fmla v8.2d, v1.2d, v9.2d
+	FMOVQ 48(R2), F9
+	WORD $0x4e69cc48 // fmla v8.2d, v2.2d, v9.2d
+	FMOVQ 48(R3), F9
+	WORD $0x4e69cc68 // fmla v8.2d, v3.2d, v9.2d
+	FMOVQ F8, 48(R8)
+	FMOVQ 48(R9), F10
+	FMOVQ 48(R4), F9
+	WORD $0x4e6acd24 // fmla v4.2d, v9.2d, v10.2d
+	FMOVQ 48(R5), F9
+	WORD $0x4e6acd25 // fmla v5.2d, v9.2d, v10.2d
+	FMOVQ 48(R6), F9
+	WORD $0x4e6acd26 // fmla v6.2d, v9.2d, v10.2d
+	FMOVQ 48(R7), F9
+	WORD $0x4e6acd27 // fmla v7.2d, v9.2d, v10.2d
+	ADD $64, R0
+	ADD $64, R1
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	SUB $8, R11
+	CMP $8, R11
+	BGE loop5
+
+done6:
+	// 2 floats at a time.
+	CMP $2, R11
+	BLT done8
+
+loop7:
+	FMOVQ 0(R8), F8
+	FMOVQ 0(R0), F9
+	WORD $0x4e69cc08 // fmla v8.2d, v0.2d, v9.2d
+	FMOVQ 0(R1), F9
+	WORD $0x4e69cc28 // fmla v8.2d, v1.2d, v9.2d
+	FMOVQ 0(R2), F9
+	WORD $0x4e69cc48 // fmla v8.2d, v2.2d, v9.2d
+	FMOVQ 0(R3), F9
+	WORD $0x4e69cc68 // fmla v8.2d, v3.2d, v9.2d
+	FMOVQ F8, 0(R8)
+	FMOVQ 0(R9), F10
+	ADD R10<<0, R4, R15
+	PRFM 0(R15), PLDL2KEEP
+	FMOVQ 0(R4), F9
+	WORD $0x4e6acd24 // fmla v4.2d, v9.2d, v10.2d
+	ADD R10<<0, R5, R15
+	PRFM 0(R15), PLDL2KEEP
+	FMOVQ 0(R5), F9
+	WORD $0x4e6acd25 // fmla v5.2d, v9.2d, v10.2d
+	ADD R10<<0, R6, R15
+	PRFM 0(R15), PLDL2KEEP
+	FMOVQ 0(R6), F9
+	WORD $0x4e6acd26 // fmla v6.2d, v9.2d, v10.2d
+	ADD R10<<0, R7, R15
+	PRFM 0(R15), PLDL2KEEP
+	FMOVQ 0(R7), F9
+	WORD $0x4e6acd27 // fmla v7.2d, v9.2d, v10.2d
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	SUB $2, R11
+	CMP $2, R11
+	BGE loop7
+
+done8:
+	// The floats left over.
+	CMP $1, R11
+	BLT done9
+	FMOVD 0(R8), F9
+	FMOVD 0(R0), F10
+	WORD $0x4e6acc09 // fmla v9.2d, v0.2d, v10.2d
+	FMOVD 0(R1), F10
+	WORD $0x4e6acc29 // fmla v9.2d, v1.2d, v10.2d
+	FMOVD 0(R2), F10
+	WORD $0x4e6acc49 // fmla v9.2d, v2.2d, v10.2d
+	FMOVD 0(R3), F10
+	WORD $0x4e6acc69 // fmla v9.2d, v3.2d, v10.2d
+	FMOVD F9, 0(R8)
+	FMOVD 0(R9), F11
+	ADD R10<<0, R4, R15
+	PRFM 0(R15), PLDL2KEEP
+	FMOVD 0(R4), F10
+	WORD $0x4e6bcd44 // fmla v4.2d, v10.2d, v11.2d
+	ADD R10<<0, R5, R15
+	PRFM 0(R15), PLDL2KEEP
+	FMOVD 0(R5), F10
+	WORD $0x4e6bcd45 // fmla v5.2d, v10.2d, v11.2d
+	ADD R10<<0, R6, R15
+	PRFM 0(R15), PLDL2KEEP
+	FMOVD 0(R6), F10
+	WORD $0x4e6bcd46 // fmla v6.2d, v10.2d, v11.2d
+	ADD R10<<0, R7, R15
+	PRFM 0(R15), PLDL2KEEP
+	FMOVD 0(R7), F10
+	WORD $0x4e6bcd47 // fmla v7.2d, v10.2d, v11.2d
+
+done9:
+	MOVD dst_base+72(FP), R0
+	WORD $0x6e65d488 // faddp v8.2d, v4.2d, v5.2d
+	FMOVQ F8, 0(R0)
+	WORD $0x6e67d4c8 // faddp v8.2d, v6.2d, v7.2d
+	FMOVQ F8, 16(R0)
 	RET
 
 // func mulTriangleNEON(dst, sum, tiles, x []float64, width int)

@@ -74,3 +74,28 @@ func AddRows(dst []float64, a Matrix, c []float64) {
 		addRows(dst, a.Data[top*a.Stride:], c[top:end], a.Stride)
 	}
 }
+
+// RelayRows is the number of rows that Relay takes at a time.
+const RelayRows = 4
+
+// Relay is AddRows(sum, behind, c) and then MulVec(dst, ahead, x). It does the first, on rows that
+// are in cache, while the rows of the second arrive from memory. With at most RelayRows rows, x may be sum.
+func Relay(sum []float64, behind Matrix, c, dst []float64, ahead Matrix, x []float64) {
+	const narrow, long = 64, 2048
+	n, d, stride := ahead.Rows, ahead.Cols, ahead.Stride
+	if behind.Rows != n || behind.Stride != stride || behind.Cols != d || n%RelayRows != 0 || d < narrow {
+		AddRows(sum, behind, c)
+		MulVec(dst, ahead, x)
+		return
+	}
+	behind.mustHold(n, d)
+	ahead.mustHold(n, d)
+	sum, c, dst, x = first(d, sum), first(n, c), first(n, dst), first(d, x)
+	lead := RelayRows * stride // the next rows, unless they would crowd these out of the cache
+	if d > long {
+		lead = 128
+	}
+	for i := 0; i < n; i += RelayRows {
+		relay(sum, behind.Data[i*stride:], c[i:], dst[i:], ahead.Data[i*stride:], x, stride, lead)
+	}
+}

@@ -23,6 +23,31 @@ func TestMatrixKernelsMatchTwins(t *testing.T) {
 	})
 }
 
+func TestRelayIsAddRowsAndThenMulVec(t *testing.T) {
+	eachSet(t, func(t *testing.T) {
+		for _, n := range []int{0, 3, 4, 12} {
+			for _, d := range []int{0, 5, 64, 65, 70, 79, 2051} {
+				run := func(relay func(sum []float64, behind Matrix, c, dst []float64, ahead Matrix, x []float64)) func(*arena) {
+					return func(a *arena) {
+						both, sum, c, x := a.matrix(2*n, d), a.vector(d), a.vector(n), a.vector(d)
+						if n <= RelayRows {
+							x = sum
+						}
+						if n > 0 {
+							c[0] = 0x1p-1023 // skipped, or a sum that cancels would keep it
+						}
+						relay(sum, both.Block(n, 0, n, d), c, a.vector(n), both.Block(0, 0, n, d), x)
+					}
+				}
+				agree(t, fmt.Sprintf("%d × %d", n, d), run(Relay), run(func(sum []float64, behind Matrix, c, dst []float64, ahead Matrix, x []float64) {
+					AddRows(sum, behind, c)
+					MulVec(dst, ahead, x)
+				}))
+			}
+		}
+	})
+}
+
 func TestSymmetricMatchesTheFullMatrix(t *testing.T) {
 	eachSet(t, func(t *testing.T) {
 		for _, n := range []int{0, 1, 3, 4, 5, 8, 9, 20, 100} {

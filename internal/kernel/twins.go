@@ -212,3 +212,8 @@ func mulTriangleGo(dst, sum, tiles, x []float64, width int) {
 		dst[top], dst[top+1], dst[top+2], dst[top+3] = s0, s1, s2, s3
 	}
 }
+
+func relayGo(sum, a, c, dst, b, x []float64, stride, _ int) {
+	addRowsGo(sum, a, c[:RelayRows], stride)
+	mulVecGo(dst[:RelayRows], b, x, stride)
+}

@@ -100,3 +100,23 @@ func (m Matrix) AddRows(dst, c []float64, first int) {
 		}
 	}
 }
+
+// Relay is AddRows(sum, c, behind) and then MulVec(dst, w, ahead), overlapped as in kernel.Relay.
+func (m Matrix) Relay(sum, c []float64, behind int, dst, w []float64, ahead int) {
+	dense, ok := m.Store.(Dense)
+	if !ok {
+		m.AddRows(sum, c, behind)
+		m.MulVec(dst, w, ahead)
+		return
+	}
+	d := dense.Cols
+	kernel.Relay(sum, dense.Block(behind, 0, len(c), d), c, dst, dense.Block(ahead, 0, len(dst), d), w)
+	if m.Ones {
+		for _, v := range c {
+			sum[d] += v
+		}
+		for k := range dst {
+			dst[k] += w[d]
+		}
+	}
+}

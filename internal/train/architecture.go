@@ -71,6 +71,8 @@ const (
 	blockEntries = 1 << 12
 	// cacheEntries is the size of data that stays in a core's own cache from step to step.
 	cacheEntries = 1 << 16
+	// memoryEntries is the size of data that comes from memory at every step, and repays fetching ahead.
+	memoryEntries = 1 << 22
 	// productRows is the height of a block that repays packing the weights for a matrix product.
 	productRows = 256
 	// taskWork is the least number of multiply-adds that is worth handing to another thread, and

@@ -37,6 +37,7 @@ var kernels = []kernel{
 	{"mulVecSquares", "(dst, squares, a, x []float64, stride int)", mulVecSquares},
 	{"dotTile", "(dst, a, b []float64, depth, aStride, bStride int)", dotTile},
 	{"addRows", "(dst, a, c []float64, stride int)", addRows},
+	{"relay", "(sum, a, c, dst, b, x []float64, stride, lead int)", relay},
 	{"mulTriangle", "(dst, sum, tiles, x []float64, width int)", mulTriangle},
 	{"addStrip", "(c, a, b []float64, alpha float64, height, cols, depth, cRow, aRow, aCol, aAhead, bRow, bTile int)", addStrip},
 }

@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 func mulVec(p *program)        { rowProducts(p, "dst") }
 func mulVecSquares(p *program) { rowProducts(p, "dst", "squares") }
@@ -51,7 +54,7 @@ func dotTile(p *program) {
 	height := p.tileHeight / 2
 	for top := 0; top < 4; top += height {
 		p.scope(func() {
-			left, right := p.rowsOf("a", top, height), p.rowsOf("b", 0, 4)
+			left, right := p.rowsOf("a", "aStride", top, height), p.rowsOf("b", "bStride", 0, 4)
 			sums := p.zeros(4 * height)
 			p.each(p.intArg("depth"), append(left, right...), 1, func(_ int, s span) {
 				entries, other := make([]vec, height), p.newVec()
@@ -74,13 +77,13 @@ func dotTile(p *program) {
 }
 
 // rowsOf returns pointers to count rows of a matrix argument, from row top on.
-func (p *program) rowsOf(name string, top, count int) []word {
+func (p *program) rowsOf(name, strideName string, top, count int) []word {
 	rows := make([]word, count)
 	for i := range rows {
 		rows[i] = p.newWord()
 	}
 	p.scope(func() {
-		stride := p.strideArg(name + "Stride")
+		stride := p.strideArg(strideName)
 		p.loadBase(rows[0], name)
 		for range top {
 			p.addWord(rows[0], stride)
@@ -117,4 +120,39 @@ func addRows(p *program) {
 			p.write(dst, s, sums[i])
 		}
 	})
+}
+
+// relay adds four rows of A to sum and multiplies four of B by x, in one loop that fetches B ahead.
+func relay(p *program) {
+	factors, sums := p.zeros(4), p.zeros(4)
+	p.scope(func() {
+		c, scratch := p.baseArg("c"), p.newWord()
+		for i, factor := range factors {
+			skip, at := p.newLabel("skip"), address{base: c, offset: i * floatSize}
+			p.jumpIfTiny(at, scratch, skip)
+			p.broadcast(factor, at)
+			p.label(skip)
+		}
+	})
+	p.scope(func() {
+		behind, ahead := p.rowsOf("a", "stride", 0, 4), p.rowsOf("b", "stride", 0, 4)
+		sum, x, lead := p.baseArg("sum"), p.baseArg("x"), p.strideArg("lead")
+		p.each(p.lenArg("x"), slices.Concat(behind, ahead, []word{sum, x}), lineSize/p.lanes, func(place int, s span) {
+			total, entries := p.read(sum, s), p.newVec()
+			for i, row := range behind {
+				p.load(entries, s.from(row), s.partial)
+				p.apply(mulAdd, total, factors[i], entries)
+			}
+			p.write(sum, s, total)
+			weights := p.read(x, s)
+			for i, row := range ahead {
+				if place == 0 {
+					p.prefetch(address{base: row, index: lead, scale: 1}, 2)
+				}
+				p.load(entries, s.from(row), s.partial)
+				p.apply(mulAdd, sums[i], entries, weights)
+			}
+		})
+	})
+	p.storeSums(address{base: p.baseArg("dst")}, sums, p.newVec())
 }

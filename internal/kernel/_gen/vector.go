@@ -113,6 +113,7 @@ func dotExact(p *program) {
 func axpyExact(p *program) {
 	a, x, hi, lo := p.floatArg("a"), p.baseArg("x"), p.baseArg("hi"), p.baseArg("lo")
 	p.each(p.lenArg("x"), []word{x, hi, lo}, 1, func(_ int, s span) {
+		p.prefetch(address{base: x, offset: 64 * cacheLine}, 2) // the loop is too long to run ahead by itself
 		high, low := p.read(hi, s), p.read(lo, s)
 		p.addProductExact(high, low, a, p.read(x, s))
 		p.write(hi, s, high)

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/tacit/tacit/internal/kernel"
 	"github.com/tacit/tacit/internal/problem"
 	"github.com/tacit/tacit/internal/twofold"
 )
@@ -25,7 +26,8 @@ type iteration struct {
 	stiffness      float64
 	order          []int
 	random         *rand.Rand
-	heavy          *heavy // if not nil, the task is its lightened one
+	bands          []kernel.Matrix // the Gram matrix of each band of rows, if sweeps use them
+	heavy          *heavy          // if not nil, the task is its lightened one
 }
 
 // image is what some multipliers add up to.
@@ -43,6 +45,7 @@ func (t *task) newIteration() *iteration {
 	it := &iteration{task: t, heavy: heavy, list: t.everyConstraint(), point: t.newImage(), random: rand.New(rand.NewPCG(1, 1))}
 	it.alpha, it.squares = make([]float64, len(it.list)), make([]float64, len(it.list))
 	it.anchor, it.order = make([]float64, t.Outputs), it.random.Perm(len(it.list))
+	it.bands = t.newBands()
 	return it
 }
 
@@ -95,22 +98,34 @@ func (it *iteration) curvature(k int) float64 {
 // anchor. It returns the largest error that it met in a margin, or NaN if the sweep broke down.
 func (it *iteration) sweep() (worst float64) {
 	softness := make([]float64, it.Outputs) // how far the mass falls as the intercept rises
-	for _, k := range it.order {
-		violation, curvature := it.violation(k), it.curvature(k)
+	empty := -1
+	relax := func(k int, violation float64) (step float64) {
+		curvature := it.curvature(k)
 		if !(curvature > 0) {
-			it.alpha[k] = math.MaxFloat64 // an empty row: the first suspect for a conflict
-			return math.NaN()
+			empty = k
+			return 0
 		}
-		step := max(violation/curvature, -it.alpha[k])
-		if step == 0 {
+		if step = max(violation/curvature, -it.alpha[k]); step != 0 {
+			worst = max(worst, math.Abs(step)*curvature)
+			it.alpha[k] += step
+			for output := range it.list[k].sides {
+				softness[output] += it.list[k].overlap(it.list[k]) / curvature
+			}
+		}
+		return step
+	}
+	it.sweepBands(relax)
+	for _, k := range it.order {
+		if k < len(it.bands)*bandRows {
 			continue
 		}
-		worst = max(worst, math.Abs(step)*curvature)
-		it.alpha[k] += step
-		it.add(it.point, k, step)
-		for output := range it.list[k].sides {
-			softness[output] += it.list[k].overlap(it.list[k]) / curvature
+		if step := relax(k, it.violation(k)); step != 0 {
+			it.add(it.point, k, step)
 		}
+	}
+	if empty >= 0 {
+		it.alpha[empty] = math.MaxFloat64 // the first suspect for a conflict
+		return math.NaN()
 	}
 	for output, soft := range softness {
 		if it.Free && soft > 0 {
