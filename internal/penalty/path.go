@@ -73,13 +73,6 @@ func Path(ctx context.Context, data problem.Data, l loss.Loss, p float64, log10L
 	return nil
 }
 
-// Ridge overwrites w, at which the loss must be finite, with the minimiser for p = 2 and λ = exp(logLambda).
-func Ridge(ctx context.Context, data problem.Data, l loss.Margin, logLambda float64, w []float64, pool *parallel.Pool) error {
-	f := newFit(data, l, 2, pool)
-	f.w, f.logLambda = w, logLambda
-	return f.minimise(ctx, fine)
-}
-
 // tracker lowers λ in strides short enough that each minimiser is a good start for the next.
 type tracker struct {
 	*fit

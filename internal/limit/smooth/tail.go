@@ -32,19 +32,15 @@ func PolynomialTail(ctx context.Context, data problem.Data, power float64, s pro
 	data.X.MulVec(scores, c.Weights, 0)
 	logLambda := math.Log(power) + l.Log(scores, data.Y) - 2*math.Log(geometry.Lp(2).Value(c.Weights))
 	w := slices.Clone(c.Weights)
-	err := penalty.Ridge(ctx, data, l, logLambda, w, s.Pool)
-	return certify.PowerMean(data, power, noted(tailCandidate(data, l, w), err), s)
+	slopes, err := penalty.Ridge(ctx, data, l, logLambda, w, s.Pool)
+	return certify.PowerMean(data, power, noted(tailCandidate(data.Y, slopes, w), err), s)
 }
 
 // tailCandidate gives every row the multiplier that the loss's slope there suggests.
-func tailCandidate(data problem.Data, l inversePower, w []float64) problem.Candidate {
-	c := problem.Candidate{Weights: w, Support: make([]int, len(data.Y)), Dual: make([]float64, len(data.Y))}
-	for i := range c.Dual {
-		c.Support[i], c.Dual[i] = i, data.X.DotExact(i, w).Float()
-	}
-	l.Slopes(c.Dual, c.Dual, data.Y, -l.Log(c.Dual, data.Y))
-	for i, y := range data.Y {
-		c.Dual[i] *= -y
+func tailCandidate(y, slopes, w []float64) problem.Candidate {
+	c := problem.Candidate{Weights: w, Support: make([]int, len(y)), Dual: make([]float64, len(y))}
+	for i, slope := range slopes {
+		c.Support[i], c.Dual[i] = i, max(0, -y[i]*slope)
 	}
 	return c
 }

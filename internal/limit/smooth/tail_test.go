@@ -32,7 +32,7 @@ func TestPolynomialTailOnRealData(t *testing.T) {
 		if file[1] == "heart_scale" {
 			want = result.Infeasible
 		}
-		for _, b := range []float64{0.1, 1, 4, 100} {
+		for _, b := range []float64{0.1, 1, 4, 100, 1e4} {
 			wantStatus(t, fmt.Sprint(file[1], " power ", b), PolynomialTail(t.Context(), data, b, settings), want)
 		}
 	}
