@@ -75,9 +75,13 @@ func descend(ctx context.Context, p program, start, interpolant []float64) (*new
 	p.potential.Gradient(n.z, n.w)
 	best, stalled := math.Inf(1), 0
 	_, err := n.run(ctx, 0, func(d *direction) bool {
-		n.reach = 64
-		if n.steps == 0 { // the curvature at the start may say nothing of the scale
+		switch {
+		case n.steps == 0: // the curvature at the start may say nothing of the scale
 			n.reach = 1e300
+		case n.swell > 1e3:
+			n.reach = 1
+		default:
+			n.reach = 64
 		}
 		change := linalg.Largest(d.w) / linalg.Largest(n.w)
 		if p.primal {

@@ -63,12 +63,12 @@ func TestPlantedProjectionsAreFound(t *testing.T) {
 
 func TestSparseTargetsAreProjected(t *testing.T) {
 	for _, text := range potentials {
-		for seed := range 9 {
+		for seed := range 30 {
 			random, phi := toy.Random(seed), potential(t, text)
 			n, d := 5+random.IntN(20), 30+random.IntN(60)
 			w, start := make([]float64, d), make([]float64, d)
 			for j := range 3 {
-				w[j] = 1 + random.Float64()*float64(1+seed)
+				w[j] = 1 + random.Float64()*float64(1+seed%9)
 			}
 			p := problem.Interpolation{Potential: phi}
 			if math.IsNaN(phi.Value([]float64{-1})) {

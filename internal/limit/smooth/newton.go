@@ -59,6 +59,9 @@ type newton struct {
 	damping float64
 	// reach is the longest step, as a multiple of Newton's.
 	reach float64
+	// swell is how far rounding errors in the linear conditions have grown. A step of t multiplies
+	// them by 1 − t, so Newton's own removes them, and a run of long ones would let them take over.
+	swell float64
 	steps int
 }
 
@@ -153,6 +156,7 @@ func (n *newton) advance(d *direction) {
 		n.potential.Invert(n.w, n.z)
 		dualRoom = t
 	}
+	n.swell = max(1, n.swell*math.Abs(1-t))
 	kernel.Axpy(primalRoom, d.b, n.b)
 	n.moveMultipliers(d, dualRoom)
 	for i, v := range d.slack {
